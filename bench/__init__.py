@@ -1,0 +1,1 @@
+"""Pinion's benchmark: start-up and shell workloads, beside other browser shells in one Chromium."""
