@@ -1,0 +1,33 @@
+"""The one translation of POSIX, awk and Perl regular expressions to Python's `re`."""
+
+from userland.regex.compiled import Matcher, Regex, compile
+from userland.regex.syntax import (
+    DOTALL,
+    GREP,
+    IGNORE_CASE,
+    LINES,
+    MULTILINE,
+    SED,
+    VERBOSE,
+    WHOLE,
+    WORDS,
+    RegexError,
+    Syntax,
+)
+
+__all__ = [
+    "DOTALL",
+    "GREP",
+    "IGNORE_CASE",
+    "LINES",
+    "MULTILINE",
+    "SED",
+    "VERBOSE",
+    "WHOLE",
+    "WORDS",
+    "Matcher",
+    "Regex",
+    "RegexError",
+    "Syntax",
+    "compile",
+]

@@ -1,0 +1,121 @@
+"""Facts about an expression tree that let a search take a cheaper route."""
+
+from userland.regex.classes import within_ascii
+from userland.regex.syntax import (
+    Anchor,
+    Backreference,
+    Char,
+    Choice,
+    Edge,
+    Group,
+    Node,
+    Repeat,
+    Sequence,
+    Set,
+    Special,
+    descendants,
+)
+
+_LINE_EDGES = (Edge.TEXT_START, Edge.TEXT_END, Edge.FINAL_NEWLINE, Edge.LINE_START, Edge.LINE_END)
+
+
+def flatten(node: Node) -> list[Node]:
+    """The parts that match one after another, seen through groups."""
+    if isinstance(node, Group):
+        return flatten(node.body)
+    if isinstance(node, Sequence):
+        return [part for item in node.items for part in flatten(item)]
+    return [node]
+
+
+def width(node: Node) -> tuple[int, int | None]:
+    """The fewest and the most characters that the node can match."""
+    match node:
+        case Char() | Set():
+            return 1, 1
+        case Group(body, _) | Special(body, ">"):
+            return width(body)
+        case Backreference():
+            return 0, None
+        case Repeat(body, least, most, _):
+            low, high = width(body)
+            return low * least, None if high is None or most is None else high * most
+        case Sequence(parts) | Choice(parts):
+            widths = [width(part) for part in parts]
+            lows = [low for low, _ in widths]
+            highs = [high for _, high in widths if high is not None]
+            bounded = len(highs) == len(widths)
+            if isinstance(node, Choice):
+                return min(lows), max(highs) if bounded else None
+            return sum(lows), sum(highs) if bounded else None
+    return 0, 0
+
+
+def literal(node: Node) -> str | None:
+    """The text, if the node is a run of plain characters. Case folding is the caller's concern."""
+    parts = flatten(node)
+    chars = [part.char for part in parts if isinstance(part, Char)]
+    return "".join(chars) if len(chars) == len(parts) else None
+
+
+def required_literals(node: Node) -> list[str]:
+    """Strings of which every match holds at least one, as long as can be found; or none."""
+    candidates: list[list[str]] = []
+    run = ""
+    for part in flatten(node):
+        if isinstance(part, Char):
+            run += part.char
+        elif not isinstance(part, Anchor):
+            candidates.append([run])
+            run = ""
+            if isinstance(part, Repeat) and part.least:
+                candidates.append(required_literals(part.body))
+            elif isinstance(part, Choice):
+                each = [required_literals(branch) for branch in part.branches]
+                candidates.append([text for texts in each for text in texts] if all(each) else [])
+    usable = [texts for texts in [*candidates, [run]] if texts and all(texts)]
+    return max(usable, key=lambda texts: min(map(len, texts)) / len(texts) ** 0.5, default=[])
+
+
+def bytewise(tree: Node) -> bool:
+    """Whether matching UTF-8 byte by byte finds what matching by characters finds, on any subject."""
+    for node in descendants(tree):
+        match node:
+            case Char(char, _) if "\udc80" <= char <= "\udcff":
+                return False
+            case Set() if not within_ascii(node):
+                return False
+            case Anchor(edge, False) if edge not in _LINE_EDGES:
+                return False
+            case Special() | Backreference(_, True):
+                return False
+    return width(tree)[0] > 0
+
+
+def plainly_longest(tree: Node) -> bool:
+    """Whether the shape alone shows that the first match of a backtracking search is the longest.
+
+    It is so when only single characters repeat: a longer match would have to overtake the first one inside
+    some repeat, where the greedy one could have gone just as far.
+    """
+    parts = flatten(tree)
+    if parts and parts[-1] == Anchor(Edge.TEXT_END):
+        return True
+    for part in parts:
+        low, high = width(part)
+        if low != high and not (isinstance(part, Repeat) and width(part.body) == (1, 1)):
+            return False
+    return True
+
+
+def longest_literals_first(tree: Node) -> bool:
+    """Sorts a choice between plain strings so that the first to match is the longest; says if it was one."""
+    parts = [part for part in flatten(tree) if not isinstance(part, Anchor)]
+    if len(parts) != 1 or not isinstance(only := parts[0], Choice):
+        return False
+    if not all(isinstance(node, Choice | Sequence | Char) for node in descendants(only)):
+        return False
+    if any(literal(branch) is None for branch in only.branches):
+        return False
+    only.branches.sort(key=lambda branch: -width(branch)[0])
+    return True

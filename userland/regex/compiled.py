@@ -1,0 +1,199 @@
+"""A parsed expression, which compiles itself for each kind of subject when that kind first turns up."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, AnyStr, TypeAlias
+
+from userland.regex import analysis
+from userland.regex.emit import Emitter
+from userland.regex.posix import PosixParser
+from userland.regex.syntax import (
+    LINES,
+    TOO_BIG,
+    WHOLE,
+    WORDS,
+    Anchor,
+    Char,
+    Edge,
+    Node,
+    RegexError,
+    Repeat,
+    Sequence,
+    Set,
+    Syntax,
+    choice,
+    descendants,
+)
+
+if TYPE_CHECKING:
+    from userland.regex.automaton import Automaton
+    from userland.regex.longest import Longest
+    from userland.regex.perl import PerlParser
+
+Matcher: TypeAlias = "re.Pattern[AnyStr] | Longest[AnyStr]"
+
+_AS_LINE_EDGE = {
+    Edge.TEXT_START: Edge.LINE_START,
+    Edge.TEXT_END: Edge.LINE_END,
+    Edge.FINAL_NEWLINE: Edge.LINE_END,
+}
+
+
+class Regex:
+    """Text subjects carry invalid bytes as `surrogateescape` decodes them."""
+
+    def __init__(self, patterns: tuple[str, ...], syntax: Syntax, flags: int) -> None:
+        self.syntax = syntax
+        self.flags = flags
+        self.groups = 0
+        self.names: dict[str, int] = {}
+        self.keeps: list[int] = []  # The empty groups that stand for \K.
+        self.warnings: list[str] = []
+        self.tree = self._wrap(choice([self._parse(pattern) for pattern in patterns] or [Set()]))
+        self._sorted = syntax < Syntax.PERL and analysis.longest_literals_first(self.tree)
+        if syntax >= Syntax.PERL or self.groups > 99:
+            self._compile(self._source(ascii_only=True))  # `re` has limits of its own: report them now.
+
+    def _parse(self, pattern: str) -> Node:
+        parser: PerlParser | PosixParser
+        if self.syntax >= Syntax.PERL:
+            from userland.regex import perl
+
+            parser = perl.PerlParser(pattern, self.syntax, self.flags, self.groups)
+        else:
+            parser = PosixParser(pattern, self.syntax, self.flags, self.groups)
+        tree = parser.parse()
+        self.groups = parser.groups
+        self.names |= parser.names
+        self.keeps += parser.keeps
+        self.warnings += parser.warnings
+        return tree
+
+    def _wrap(self, tree: Node) -> Node:
+        if self.flags & WHOLE:
+            tree = Sequence([Anchor(Edge.TEXT_START), tree, Anchor(Edge.TEXT_END)])
+        elif self.flags & WORDS:
+            narrow = self.syntax is Syntax.PERL
+            tree = Sequence([Anchor(Edge.NO_WORD_BEFORE, narrow), tree, Anchor(Edge.NO_WORD_AFTER, narrow)])
+        if self.flags & LINES:
+            for node in descendants(tree):
+                if isinstance(node, Anchor):
+                    node.edge = _AS_LINE_EDGE.get(node.edge, node.edge)
+        return tree
+
+    @cached_property
+    def nullable(self) -> bool:
+        """Whether a match can be empty."""
+        return analysis.width(self.tree)[0] == 0
+
+    @cached_property
+    def folds(self) -> bool:
+        """Whether some literal part ignores case."""
+        return any(isinstance(node, Char) and node.fold for node in descendants(self.tree))
+
+    @cached_property
+    def literal(self) -> str | None:
+        """The one string that matches, if the expression is no more than that: use `str` methods then."""
+        text = None if self.folds or self.groups else analysis.literal(self.tree)
+        return None if text is None or (self.flags & LINES and "\n" in text) else text
+
+    @cached_property
+    def bytewise(self) -> bool:
+        """Whether `binary` is right for every subject, and not only for ASCII."""
+        return analysis.bytewise(self.tree) and self._first_is_longest
+
+    @cached_property
+    def text(self) -> "Matcher[str]":
+        """The matcher for any text."""
+        return self._matcher(self._source(ascii_only=False), ascii_only=False)
+
+    @cached_property
+    def ascii(self) -> "Matcher[str]":
+        """The matcher for ASCII text: quicker to compile and to run."""
+        return self._matcher(self._source(ascii_only=True), ascii_only=True)
+
+    @cached_property
+    def binary(self) -> "Matcher[bytes]":
+        """The matcher for ASCII bytes, and for all bytes if `bytewise`."""
+        source = self._source(ascii_only=True, binary=True)
+        return self._matcher(source.encode("utf-8", "surrogatepass"), ascii_only=True)
+
+    def for_text(self, subject: str) -> "Matcher[str]":
+        return self.ascii if subject.isascii() else self.text
+
+    def for_bytes(self, subject: bytes) -> "Matcher[bytes] | None":
+        """None means that this subject must be decoded and matched as text."""
+        return self.binary if self.bytewise or subject.isascii() else None
+
+    def search(self, subject: str, start: int = 0) -> re.Match[str] | None:
+        return (self.ascii if subject.isascii() else self.text).search(subject, start)
+
+    def test(self, subject: str) -> bool:
+        """Whether there is a match. This never pays for finding the longest."""
+        return (self.ascii_test if subject.isascii() else self.text_test).search(subject) is not None
+
+    @cached_property
+    def text_test(self) -> re.Pattern[str]:
+        """Finds where the leftmost match starts; it may end too soon."""
+        return self._compile(self._source(ascii_only=False), ascii_only=False)
+
+    @cached_property
+    def ascii_test(self) -> re.Pattern[str]:
+        return self._compile(self._source(ascii_only=True))
+
+    def matches(self, subject: str) -> Iterator[re.Match[str]]:
+        """The matches of a global substitution: unlike in `re`, no empty one touches the one before."""
+        previous_end = -1
+        for found in self.for_text(subject).finditer(subject):
+            if found.end() != previous_end:
+                yield found
+            previous_end = found.end()
+
+    def _source(self, ascii_only: bool, binary: bool = False) -> str:
+        return Emitter(ascii_only, binary, bool(self.flags & LINES)).emit(self.tree)
+
+    def _compile(self, source: AnyStr, ascii_only: bool = True) -> re.Pattern[AnyStr]:
+        try:
+            return re.compile(source, re.ASCII if ascii_only else 0)
+        except re.error as error:
+            raise RegexError(error.msg) from error
+        except (RecursionError, OverflowError) as error:
+            raise RegexError(TOO_BIG) from error
+
+    def _matcher(self, source: AnyStr, ascii_only: bool) -> "Matcher[AnyStr]":
+        first = self._compile(source, ascii_only)
+        if self._first_is_longest:
+            return first
+        from userland.regex.longest import Longest
+
+        one_more = r"(?=(?s:.)\Z)"
+        source += one_more if isinstance(source, str) else one_more.encode()
+        return Longest(first, self._compile(source, ascii_only), self._automaton)
+
+    @cached_property
+    def _automaton(self) -> "Automaton | None":
+        from userland.regex.automaton import Automaton, Unsupported
+
+        try:
+            return Automaton(self.tree, Emitter(False, False, bool(self.flags & LINES)))
+        except Unsupported:
+            return None
+
+    @cached_property
+    def _first_is_longest(self) -> bool:
+        if self.syntax >= Syntax.PERL or self._sorted or analysis.plainly_longest(self.tree):
+            return True
+        if self.flags & LINES and analysis.flatten(self.tree)[-1] == Anchor(Edge.LINE_END):
+            return True
+        # `re` leaves a loop after an empty turn, which the proof does not model.
+        loops = [node for node in descendants(self.tree) if isinstance(node, Repeat) and node.most != 1]
+        if any(analysis.width(loop.body)[0] == 0 for loop in loops):
+            return False
+        return self._automaton is not None and self._automaton.first_is_longest()
+
+
+@lru_cache(maxsize=512)
+def compile(pattern: str | tuple[str, ...], syntax: Syntax = Syntax.EXTENDED, flags: int = 0) -> Regex:
+    """Parses an expression, or several of which any may match. Raises `RegexError`."""
+    return Regex((pattern,) if isinstance(pattern, str) else pattern, syntax, flags)

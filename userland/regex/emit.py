@@ -1,0 +1,81 @@
+"""Writes an expression tree in the syntax of Python's `re`."""
+
+import re
+from dataclasses import dataclass
+
+from userland.regex.classes import NEVER, case_variants, spell_set
+from userland.regex.syntax import (
+    Anchor,
+    Backreference,
+    Char,
+    Choice,
+    Edge,
+    Group,
+    Node,
+    Repeat,
+    Sequence,
+    Set,
+    Special,
+)
+
+_EDGES = {
+    Edge.TEXT_START: r"\A",
+    Edge.TEXT_END: r"\Z",
+    Edge.FINAL_NEWLINE: r"(?=\n?\Z)",
+    Edge.LINE_START: "(?m:^)",
+    Edge.LINE_END: "(?m:$)",
+    Edge.WORD: r"\b",
+    Edge.NOT_WORD: r"(?!\b)",
+    Edge.WORD_START: r"\b(?=\w)",
+    Edge.WORD_END: r"\b(?<=\w)",
+    Edge.NO_WORD_BEFORE: r"(?<!\w)",
+    Edge.NO_WORD_AFTER: r"(?!\w)",
+}
+_OPERATORS = {(0, None): "*", (1, None): "+", (0, 1): "?"}
+
+
+@dataclass(frozen=True, slots=True)
+class Emitter:
+    """`ascii_only` output is for ASCII subjects; `binary` output is to be encoded, and matches bytes."""
+
+    ascii_only: bool
+    binary: bool
+    lines: bool
+
+    def emit(self, node: Node) -> str:
+        match node:
+            case Char():
+                return self._char(node)
+            case Sequence(items):
+                return "".join([self.emit(item) for item in items])
+            case Set():
+                return spell_set(node, self.ascii_only, newline=not self.lines)
+            case Repeat(body, least, most, manner):
+                operator = _OPERATORS.get((least, most)) or f"{{{least},{'' if most is None else most}}}"
+                return f"(?:{self.emit(body)}){operator}{manner}"
+            case Group(body, _):
+                return f"({self.emit(body)})"
+            case Choice(branches):
+                return "(?:" + "|".join([self.emit(branch) for branch in branches]) + ")"
+            case Anchor(edge, ascii_words):
+                return f"(?a:{_EDGES[edge]})" if ascii_words else _EDGES[edge]
+            case Backreference(index, fold):
+                return f"(?{'i' * fold}:\\{index})"
+            case Special():
+                return self._special(node)
+
+    def _char(self, node: Char) -> str:
+        if node.char == "\n" and self.lines:
+            return NEVER
+        if node.fold and len(variants := sorted(case_variants(node.char))) > 1:
+            if self.binary and not node.char.isascii():
+                return f"(?:{'|'.join(variants)})"
+            return f"[{''.join(variants)}]"
+        return re.escape(node.char)
+
+    def _special(self, node: Special) -> str:
+        if node.operator.startswith("<") and isinstance(node.body, Choice):
+            # `re` wants one width in a look-behind; Perl allows one for each branch.
+            parts = [f"(?{node.operator}{self.emit(branch)})" for branch in node.body.branches]
+            return "(?:" + ("|" if node.operator == "<=" else "").join(parts) + ")"
+        return f"(?{node.operator}{self.emit(node.body)})"
