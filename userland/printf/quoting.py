@@ -90,5 +90,5 @@ def gnu_quote(text: str, *, always: bool = False) -> str:
 
 
 def locale_quote(text: str) -> str:
-    """GNU's style for arguments other than file names, as in: invalid number ‘x’."""
+    """GNU's curly quotes, for arguments other than file names."""
     return "‘" + c_escape(text, "’") + "’"

@@ -1,0 +1,1 @@
+"""Time zones, and dates written and read as the GNU tools do."""
