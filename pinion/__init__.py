@@ -1,0 +1,1 @@
+"""The host command: `pinion serve`, `pinion build` and `pinion sh`."""

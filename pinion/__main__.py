@@ -1,0 +1,58 @@
+"""The `pinion` command line."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from pinion import layout
+
+
+def port_number(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port number from 0 to 65535")
+    return int(text)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("pinion", description="A Unix workspace and a coding agent in a tab.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    serve = commands.add_parser("serve", help="serve the site on loopback")
+    serve.add_argument(
+        "--port", type=port_number, default=8000, help="default: 8000; each port has its own workspaces"
+    )
+    build = commands.add_parser("build", help="write the static site")
+    build.add_argument("directory", type=Path, help="a new or empty directory, or an earlier build")
+    commands.add_parser("sh", help="run the same shell here, with files in memory")
+    return parser
+
+
+def main() -> int:
+    if sys.argv[1:2] == ["sh"]:
+        sys.path.insert(0, str(layout.ROOT))
+        from pinion import sh
+
+        return sh.main(sys.argv[2:])
+
+    from pinion.server import serve
+    from pinion.site import BuildError, current_site
+
+    options = make_parser().parse_args()
+    try:
+        if options.command == "serve":
+            serve(options.port)
+            return 0
+        site = current_site()
+        site.write(options.directory)
+        if site.problems:
+            raise BuildError("\n".join(["the site was written, but parts of it are broken:", *site.problems]))
+        print(f"Wrote {len(site.files)} files to {options.directory}")
+    except (BuildError, OSError) as error:
+        print(f"pinion: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

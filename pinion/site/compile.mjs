@@ -1,0 +1,7 @@
+// Runs compile_job.py in Pyodide, since only the browser's own Python can write its bytecode.
+import { readFileSync } from "node:fs";
+import { loadPyodide } from "pyodide";
+
+const pyodide = await loadPyodide({ env: { PYTHONHASHSEED: "0" } });
+pyodide.mountNodeFS("/job", process.argv[2]);
+pyodide.runPython(readFileSync(new URL("compile_job.py", import.meta.url), "utf8"));

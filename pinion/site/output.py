@@ -1,0 +1,70 @@
+"""A built site, held in memory until it is served or written."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+FILE_LIST = "pinion-files.txt"
+
+
+class BuildError(Exception):
+    """The site cannot be built or written. The message says what to do."""
+
+
+def digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:16]
+
+
+def tree_digest(files: Mapping[str, bytes]) -> str:
+    return digest(*(part for name in sorted(files) for part in (name.encode(), files[name])))
+
+
+def read_tree(directory: Path, pattern: str = "**/*") -> dict[str, bytes]:
+    """Read the matching files, leaving out bytecode caches and hidden files such as editors' swap files."""
+    names = (path.relative_to(directory) for path in sorted(directory.glob(pattern)) if path.is_file())
+    return {
+        name.as_posix(): (directory / name).read_bytes()
+        for name in names
+        if not any(part.startswith(".") or part == "__pycache__" for part in name.parts)
+    }
+
+
+def write_tree(directory: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
+        (directory / name).write_bytes(content)
+
+
+@dataclass
+class Site:
+    files: dict[str, bytes] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    """Sources that did not compile. The rest of the site works without them."""
+
+    def add_asset(self, name: str, content: bytes) -> str:
+        """Add a file under a name that changes with its content, so that it can be cached for good."""
+        plain = PurePosixPath(name)
+        path = f"assets/{plain.stem}-{digest(content)}{plain.suffix}"
+        self.files[path] = content
+        return path
+
+    def add_asset_folder(self, name: str, files: Mapping[str, bytes]) -> str:
+        """Like `add_asset`, for files that refer to each other by name."""
+        folder = f"assets/{name}-{tree_digest(files)}"
+        self.files.update({f"{folder}/{path}": content for path, content in files.items()})
+        return folder
+
+    def write(self, directory: Path) -> None:
+        """Write the site, replacing the files of an earlier build and no others."""
+        listing = directory / FILE_LIST
+        if listing.exists():
+            earlier = set(listing.read_text().splitlines())
+            for path in sorted(directory.rglob("*"), reverse=True):
+                if path.relative_to(directory).as_posix() in earlier:
+                    path.unlink()
+                elif path.match("assets/*") and path.is_dir() and not any(path.iterdir()):
+                    path.rmdir()
+        elif directory.exists() and any(directory.iterdir()):
+            raise BuildError(f"{directory} holds files that are not a Pinion build: choose another directory")
+        write_tree(directory, {FILE_LIST: "\n".join([*sorted(self.files), ""]).encode(), **self.files})

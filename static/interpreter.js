@@ -1,0 +1,10 @@
+// What PyScript loads in place of pyodide.mjs.
+import { downloadPython } from "./downloads.js";
+import { startPython } from "./python.js";
+
+export const version = "pinion";
+
+// Python starts now, while PyScript is still loading.
+const python = downloadPython("page").then(startPython);
+
+export const loadPyodide = () => python;

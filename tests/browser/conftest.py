@@ -1,0 +1,55 @@
+"""Fixtures for the browser tests. A test fails if any of its pages or workers reports an error."""
+
+import pytest
+
+from pinion.site import current_site
+from tests.browser import driver
+
+# Playwright holds this thread's event loop while it runs, so it must stop before other tests start.
+PACKAGE = pytest.fixture(scope="package")
+TIMEOUT_MS = 60_000
+
+
+@PACKAGE
+def site():
+    return current_site()
+
+
+@PACKAGE
+def site_url(site):
+    with driver.serving(site) as url:
+        yield url
+
+
+@PACKAGE
+def browser():
+    with driver.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def console_errors():
+    """The errors seen so far. A test that provokes one checks it, then removes it from this list."""
+    errors = []
+    yield errors
+    assert errors == []
+
+
+@pytest.fixture
+def context(browser, site_url, console_errors):
+    """A new browser profile, with empty storage. URLs may be relative to the site."""
+
+    def on_console(message):
+        if message.type == "error":
+            console_errors.append(f"{message.text} ({message.location['url']})")
+
+    with browser.new_context(base_url=site_url, viewport={"width": 1280, "height": 800}) as context:
+        context.set_default_timeout(TIMEOUT_MS)
+        context.on("console", on_console)
+        context.on("weberror", lambda failure: console_errors.append(str(failure.error)))
+        yield context
+
+
+@pytest.fixture
+def page(context):
+    return context.new_page()
