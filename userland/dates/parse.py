@@ -193,7 +193,7 @@ class _Items:
 _OFFSET = "s(?::n)?"
 _CLOCK = "n:n(?::[nf])?"
 _RULES: tuple[tuple[str, Callable[[_Items, list[Token]], None]], ...] = (
-    (f"nssT(?:{_CLOCK}(?:{_OFFSET})?|n{_OFFSET})|nss", _Items.iso_date),
+    (f"nssT(?:{_CLOCK}(?:{_OFFSET})?|n{_OFFSET})|nss(?!T)", _Items.iso_date),
     ("n/n(?:/n)?", _Items.slashed_date),
     ("nM[ns]?|Mss|Mn(?:,n)?", _Items.named_date),
     (f"nP|{_CLOCK}(?:P|{_OFFSET})?|n(?!s[US]){_OFFSET}", _Items.time),

@@ -56,7 +56,6 @@ _WORDS: dict[str, _Field] = {
 }
 _COMPOSITES = {
     "c": "%a %b %e %H:%M:%S %-Y",
-    "D": "%m/%d/%y",
     "r": "%I:%M:%S %p",
     "R": "%H:%M",
     "T": "%H:%M:%S",
@@ -104,7 +103,8 @@ def _field(letter: str, flags: str, width: int, gnu: bool) -> _Field | None:
         return lambda moment: _fraction(moment.nanoseconds, width, padding)
     if letter.endswith("z"):
         return lambda moment: _offset(moment.offset, len(letter) - 1, width, padding or "0")
-    text = _compile(_COMPOSITES[letter], gnu) if letter in _COMPOSITES else _WORDS.get(letter)
+    composite = f"%m/%d/%{padding * gnu}y" if letter == "D" else _COMPOSITES.get(letter)
+    text = _compile(composite, gnu) if composite else _WORDS.get(letter)
     if text is None:
         return None
     lower = letter == "P" or ("#" in flags and letter in "pZ")

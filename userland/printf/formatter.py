@@ -130,7 +130,8 @@ def _directive(match: re.Match[str], gnu: bool) -> _Part:
     if conversion in INTEGER_CONVERSIONS or conversion in FLOAT_CONVERSIONS:
         return spec
     if gnu:
-        valid = match[0] in ("%b", "%q") or (conversion in ("c", "s") and not set("#0'") & set(spec.flags))
+        takes_modifiers = conversion == "s" or (conversion == "c" and spec.precision == -1)
+        valid = match[0] in ("%b", "%q") or (takes_modifiers and not set("#0'") & set(spec.flags))
         return spec if valid else _Invalid(f"{match[0]}: invalid conversion specification")
     if not conversion:
         return _Invalid(f"`{match[0]}': missing format character")
