@@ -1,0 +1,149 @@
+"""Finds the runs of lines that differ, choosing among equally short answers as GNU diff does."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+from userland.diff.myers import common_prefix, common_suffix, mark_edits
+
+Lines = Sequence[Hashable]
+
+# What is known of a line before the search: it occurs in the other file, never does, or does very often.
+_PRESENT, _ABSENT, _COMMON = b"p", b"a", b"c"
+
+
+@dataclass(slots=True)
+class Change:
+    """Lines `old_start:old_end` give way to lines `new_start:new_end`; either range may be empty."""
+
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
+
+
+def split_lines(data: bytes) -> list[bytes]:
+    """Lines with their newlines. A carriage return ends no line."""
+    if b"\r" not in data:
+        return data.splitlines(keepends=True)
+    return re.findall(b"[^\n]*\n|[^\n]+", data)
+
+
+def find_changes(old: Lines, new: Lines, *, horizon: int = 3, minimal: bool = False) -> list[Change]:
+    return [change for change in scan_changes(old, new, horizon=horizon, minimal=minimal) if change]
+
+
+def scan_changes(
+    old: Lines, new: Lines, *, horizon: int = 3, minimal: bool = False
+) -> Iterator[Change | None]:
+    """The changes in order. `None` comes now and then during a long search, for callers who must yield.
+
+    A change may slide `horizon` lines into the text that both files start or end with.
+    """
+    shorter = min(len(old), len(new))
+    start = max(0, common_prefix(old, 0, new, 0, shorter) - horizon)
+    tail = max(0, common_suffix(old, len(old), new, len(new), shorter - start) - horizon)
+    old, new = old[start : len(old) - tail], new[start : len(new) - tail]
+
+    old_kept = b"\1" * len(old) if minimal else _worth_searching(old, new)
+    new_kept = b"\1" * len(new) if minimal else _worth_searching(new, old)
+    old_rest, new_rest = list(compress(old, old_kept)), list(compress(new, new_kept))
+    deleted, inserted = bytearray(len(old_rest)), bytearray(len(new_rest))
+    yield from mark_edits(old_rest, new_rest, deleted, inserted, minimal)
+    deleted, inserted = _spread(deleted, old_kept), _spread(inserted, new_kept)
+
+    _slide(old, deleted, _runs(inserted))
+    old_runs = _runs(deleted)
+    _slide(new, inserted, old_runs)
+    old_runs, new_runs = _runs(deleted), _runs(inserted)
+    old_offset = new_offset = start
+    for rank in sorted(old_runs.keys() | new_runs.keys()):
+        old_start, new_start = old_offset + rank, new_offset + rank
+        old_offset += old_runs.get(rank, 0)
+        new_offset += new_runs.get(rank, 0)
+        yield Change(old_start, old_offset + rank, new_start, new_offset + rank)
+
+
+def _rough_root(number: int) -> int:
+    """The greatest power of two whose square is at most `number`, and at least 1."""
+    return 1 << (max(number, 1).bit_length() - 1) // 2
+
+
+def _worth_searching(lines: Lines, others: Lines) -> bytes:
+    """Flags all lines but those that cannot match, and the common ones stranded among them.
+
+    Leaving those out keeps the search fast, and stops a rewritten block being cut up at its blank lines.
+    """
+    counts = Counter(others)
+    often = 5 * _rough_root(len(lines) // 64)
+    kinds = dict.fromkeys(counts, _PRESENT[0])
+    kinds.update((line, _COMMON[0]) for line, count in counts.items() if count > often)
+    marks = bytes([kinds.get(line, _ABSENT[0]) for line in lines])
+    if _COMMON in marks:
+        marks = re.sub(b"a[ac]*a", lambda run: _strand(run[0]), marks)
+    return marks.translate(bytes.maketrans(_PRESENT + _ABSENT + _COMMON, b"\1\0\1"))
+
+
+def _strand(run: bytes) -> bytes:
+    """Counts as absent the common lines that are few, scattered and well inside a run of absent ones."""
+    if not 0 < run.count(_COMMON) * 4 <= len(run):
+        return run
+    crowd = _rough_root(len(run) // 4) + 1
+    run = re.sub(b"c{%d,}" % crowd, lambda common: _PRESENT * len(common[0]), run)
+    for _ in ("start", "end"):
+        margin = min(
+            (at for at in (run.find(_ABSENT * 3), run.find(_ABSENT, 8)) if at >= 0), default=len(run)
+        )
+        run = (run[:margin].replace(_COMMON, _PRESENT) + run[margin:])[::-1]
+    return run.replace(_COMMON, _ABSENT)
+
+
+def _spread(flags: bytearray, kept: bytes) -> bytearray:
+    """Flags for all lines, given those of the lines that were searched; the others have changed."""
+    result = bytearray(b"\1" * len(kept))
+    used = 0
+    for run in re.finditer(b"\1+", kept):
+        start, end = run.span()
+        result[start:end] = flags[used : used + end - start]
+        used += end - start
+    return result
+
+
+def _runs(changed: bytearray) -> dict[int, int]:
+    """The length of each run of changed lines, by its rank: the number of unchanged lines before it."""
+    lengths = {}
+    total = 0
+    for run in re.finditer(b"\1+", changed):
+        start, end = run.span()
+        lengths[start - total] = end - start
+        total += end - start
+    return lengths
+
+
+def _slide(lines: Lines, changed: bytearray, other_runs: dict[int, int]) -> None:
+    """Moves each run over equal lines: to join its neighbours, then to face the other file's, or down."""
+    changed.append(0)  # Stops scans at both ends, since it is also `changed[-1]`.
+    end = rank = 0
+    while (start := changed.find(1, end)) >= 0:
+        rank += start - end
+        end = changed.find(0, start)
+        length = 0
+        facing = None
+        while length != end - start:
+            length = end - start
+            while start and lines[start - 1] == lines[end - 1]:
+                changed[start - 1], changed[end - 1] = 1, 0
+                start, end, rank = changed.rfind(0, 0, start) + 1, end - 1, rank - 1
+            facing = rank if rank in other_runs else None
+            while end < len(lines) and lines[start] == lines[end]:
+                changed[start], changed[end] = 0, 1
+                start, end, rank = start + 1, changed.find(0, end), rank + 1
+                if rank in other_runs:
+                    facing = rank
+        if facing is not None and (back := rank - facing):
+            changed[start:end] = bytes(length)
+            start, end, rank = start - back, end - back, facing
+            changed[start:end] = b"\1" * length
+    changed.pop()
