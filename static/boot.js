@@ -1,6 +1,7 @@
 // The app's entry: starts the page's Python and the kernel's side by side, and drives the loading screen.
 import { siteUrl, watchProgress } from "./downloads.js";
 import { loadPyodide } from "./interpreter.js";
+import { prestart, snapshotLater } from "./kernel.js";
 import manifest from "./manifest.js";
 
 const bar = document.querySelector("#boot-progress");
@@ -20,7 +21,9 @@ function fail(error) {
   console.error(error);
 }
 
+prestart();
 loadPyodide().catch(fail);
+addEventListener("py:done", () => snapshotLater("page"));
 import(siteUrl(manifest.pyscript)).then(({ hooks }) => {
   // PyScript hands an exception that escapes the main script to this stream.
   hooks.main.onReady.add(({ io }) => (io.stderr = fail));

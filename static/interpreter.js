@@ -5,6 +5,6 @@ import { startPython } from "./python.js";
 export const version = "pinion";
 
 // Python starts now, while PyScript is still loading.
-const python = downloadPython("page").then(startPython);
+const python = startPython("page", downloadPython("page"));
 
 export const loadPyodide = () => python;

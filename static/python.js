@@ -1,12 +1,24 @@
 // Starts Pyodide from parts that are already downloaded, in the page or in a worker.
 import { siteUrl } from "./downloads.js";
 import manifest from "./manifest.js";
+import { findSnapshot, forgetSnapshots, keepSnapshot } from "./snapshots.js";
 
 const loading = Promise.all([manifest.loader, manifest.glue].map((path) => import(siteUrl(path))));
+const indexURL = siteUrl("stand-in/");
+
+async function instantiate(module, imports, snapshotBytes) {
+  // Emscripten's fdatasync does nothing, and it is the call with which SQLite makes a commit durable.
+  imports.env.__syscall_fdatasync = (fd) => -imports.wasi_snapshot_preview1.fd_sync(fd);
+  const instance = await WebAssembly.instantiate(module, imports);
+  // Pyodide does not make room for a snapshot that is larger than its initial memory.
+  const { memory } = instance.exports;
+  memory.grow(Math.max(0, snapshotBytes - memory.buffer.byteLength) >>> 16);
+  return { module, instance };
+}
 
 // Pyodide has no option for a compiled module or for the standard library's bytes: it fetches both.
 // While it starts, those two requests get stand-in answers.
-async function withStandIns(indexURL, { wasm, stdlib }, start) {
+async function withStandIns({ wasm, stdlib }, snapshotBytes, start) {
   const { fetch } = globalThis;
   const { instantiateStreaming } = WebAssembly;
   const noWasm = Promise.resolve();
@@ -14,10 +26,8 @@ async function withStandIns(indexURL, { wasm, stdlib }, start) {
     if (!String(url).startsWith(indexURL)) return fetch(url, ...rest);
     return String(url).endsWith(".wasm") ? noWasm : Promise.resolve({ ok: true, arrayBuffer: () => stdlib });
   };
-  WebAssembly.instantiateStreaming = async (source, imports) =>
-    source === noWasm
-      ? { module: wasm, instance: await WebAssembly.instantiate(wasm, imports) }
-      : instantiateStreaming(source, imports);
+  WebAssembly.instantiateStreaming = (source, imports, ...rest) =>
+    source === noWasm ? instantiate(wasm, imports, snapshotBytes) : instantiateStreaming(source, imports, ...rest);
   try {
     return await start();
   } finally {
@@ -26,18 +36,41 @@ async function withStandIns(indexURL, { wasm, stdlib }, start) {
   }
 }
 
-export async function startPython(parts, options = {}) {
+async function load(parts, options = {}) {
   const [{ loadPyodide }, glue] = await loading;
-  const indexURL = siteUrl("stand-in/");
   const paths = parts.bundles.map((_, index) => `/lib/bundle${index}.zip`);
-  return withStandIns(indexURL, parts, () =>
+  const install = (FS, path, index) => FS.writeFile(path, new Uint8Array(parts.bundles[index]), { canOwn: true });
+  return withStandIns(parts, options._loadSnapshot?.byteLength ?? 0, () =>
     loadPyodide({
       ...options,
       indexURL,
       createPyodideModule: glue.default,
       lockFileContents: { info: manifest.pyodideInfo, packages: {} },
       env: { PYTHONPATH: paths.join(":"), PYTHONDONTWRITEBYTECODE: "1" },
-      fsInit: (FS) => paths.forEach((path, i) => FS.writeFile(path, new Uint8Array(parts.bundles[i]), { canOwn: true })),
+      fsInit: (FS) => paths.forEach((path, index) => install(FS, path, index)),
     }),
   );
+}
+
+/** Starts the interpreter for `place`, from its snapshot if there is one. `arriving` is a promise of its parts. */
+export async function startPython(place, arriving) {
+  const reading = findSnapshot(place).then((response) => response?.arrayBuffer().catch(() => {}));
+  const [parts, snapshot] = await Promise.all([arriving, reading]);
+  if (snapshot) {
+    try {
+      const python = await load(parts, { _loadSnapshot: snapshot });
+      python.pyimport("system.browser.snapshot").resume();
+      return python;
+    } catch (error) {
+      console.warn("Starting without the snapshot, which is damaged:", error);
+      await forgetSnapshots();
+    }
+  }
+  return load(parts);
+}
+
+export async function makeSnapshot(place, parts) {
+  const python = await load(parts, { _makeSnapshot: true });
+  python.runPython(`__import__("system.browser.snapshot").browser.snapshot.prepare("${place}")`);
+  await keepSnapshot(place, python.makeMemorySnapshot());
 }

@@ -14,7 +14,7 @@ from pinion.site.toolchain import Toolchain
 BRIDGE_REFERENCE = re.compile(r"\bstatic/(?=[\w-]+\.js\b)")
 # Pinion uses none of PyScript's editor, terminal or package search.
 UNUSED_PYSCRIPT = ("codemirror", "xterm", "index-", "pyodide_graph", "zip-", "mpy-")
-PAGE_BRIDGES = ("connection.js", "downloads.js", "interpreter.js", "kernel.js", "manifest.js", "python.js")
+WORKER_BRIDGES = ("worker.js", "opfs.js")
 
 
 def assemble(root: Path) -> Site:
@@ -31,7 +31,7 @@ def assemble(root: Path) -> Site:
     manifest, preloads = _add_runtime(site, tools)
     bridges["manifest.js"] = f"export default {json.dumps(manifest)};\n".encode()
     folder = site.add_asset_folder("bridges", bridges)
-    preloads += [f"{folder}/{name}" for name in PAGE_BRIDGES if name in bridges]
+    preloads += [f"{folder}/{name}" for name in bridges if name not in WORKER_BRIDGES]
     site.files["pinion.js"] = f'export * from "./{folder}/pinion.js";\n'.encode()
     site.files["index.html"] = _entry_page(root, folder, preloads).encode()
     site.files["licenses.txt"] = licences.notice(tools)

@@ -10,9 +10,10 @@ from pathlib import Path
 from pinion.site.output import BuildError, read_tree, write_tree
 from pinion.site.toolchain import Toolchain
 
+SNAPSHOT_CODE = ["system/browser/__init__.py", "system/browser/snapshot.py"]
 # Pinion's own code in each place where it runs. `requirements/PLACE.txt` names the libraries.
 SOURCES = {
-    "page": ["app/**/*", "panels/**/*", "system/__init__.py", "system/protocol/**/*"],
+    "page": ["app/**/*", "panels/**/*", "system/__init__.py", "system/protocol/**/*", *SNAPSHOT_CODE],
     "kernel": ["kernel/**/*", "userland/**/*", "agent/**/*", "system/**/*"],
 }
 # Tools for people at a Python prompt, and servers. Neither the page nor the kernel can use them.

@@ -1,0 +1,80 @@
+// Starts kernel workers, replaces one that dies, and has snapshots made for the next visit.
+import { downloadPython } from "./downloads.js";
+import { findSnapshot } from "./snapshots.js";
+
+const CRASHES_A_MINUTE = 3;
+const SNAPSHOT_DELAY_MS = 3000;
+
+export const uniqueName = () => `pinion ${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
+
+/** Starts Python in a worker. `died` resolves to the reason when that worker fails. */
+function startWorker(place, name) {
+  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module", name });
+  const [ready, died] = [Promise.withResolvers(), Promise.withResolvers()];
+  worker.onmessage = ({ data }) => (data.type === "ready" ? ready.resolve() : died.resolve(data.message));
+  worker.onerror = (event) => {
+    event.preventDefault();
+    died.resolve(event.message ?? "Its script could not be loaded.");
+  };
+  downloadPython(place)
+    .then((parts) => worker.postMessage({ type: "python", parts }))
+    .catch((error) => died.resolve(error.message));
+  return { worker, ready: ready.promise, died: died.promise };
+}
+
+let spare;
+
+/** Starts a worker before anyone knows which workspace it is for. */
+export function prestart() {
+  spare ??= startWorker("kernel", "pinion");
+}
+
+/** Makes the snapshot for `place` if it is missing: soon, but out of the way of this visit's start. */
+export function snapshotLater(place) {
+  const make = async () => {
+    if (await findSnapshot(place)) return;
+    const { worker, ready, died } = startWorker(place, place);
+    const failure = await Promise.race([ready, died]);
+    worker.terminate();
+    if (failure) console.warn(`The next start will be slower, as no snapshot was made: ${failure}`);
+  };
+  if (isSecureContext) setTimeout(() => navigator.locks.request("pinion snapshots", make), SNAPSHOT_DELAY_MS);
+}
+
+/** Keeps a kernel running for a workspace, and reports `{state, message, id}` with the port to each new one. */
+export function supervise(workspace, report) {
+  let current;
+  let crashes = [];
+
+  function stop() {
+    current?.worker.terminate();
+    current = undefined;
+  }
+
+  function start(state, message) {
+    stop();
+    prestart();
+    const kernel = (current = spare);
+    spare = undefined;
+    const id = uniqueName();
+    const { port1, port2 } = new MessageChannel();
+    let wasReady = false;
+    report({ state, message });
+    kernel.worker.postMessage({ type: "open", workspace, id, port: port2 }, [port2]);
+    kernel.ready.then(() => {
+      if (kernel !== current) return;
+      wasReady = true;
+      report({ state: "ready", id }, port1);
+      snapshotLater("kernel");
+    });
+    kernel.died.then((reason) => {
+      if (kernel !== current) return;
+      crashes = [...crashes.filter((time) => time > performance.now() - 60_000), performance.now()];
+      if (wasReady && crashes.length <= CRASHES_A_MINUTE) return start("restarting", `The kernel crashed: ${reason}`);
+      stop();
+      report({ state: "failed", message: `The kernel ${wasReady ? "keeps crashing" : "could not start"}: ${reason}` });
+    });
+  }
+
+  return { start, stop };
+}

@@ -1,0 +1,1 @@
+"""The kernel worker's Python side: what the browser supplies in place of an operating system."""
