@@ -2,13 +2,14 @@
 
 import os
 import shutil
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from socketserver import BaseServer
 from typing import TypeVar
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Error, Page, sync_playwright
 
 from pinion.server import SiteServer
 from pinion.site import Site
@@ -43,7 +44,58 @@ def installed_chromium() -> str | None:
     return next(filter(None, map(shutil.which, names)), None)
 
 
+def has_chromium() -> bool:
+    try:
+        with chromium():
+            return True
+    except Error:
+        return False
+
+
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=installed_chromium())
+
+
+@contextmanager
+def chromium_on_disk() -> Iterator[BrowserContext]:
+    """Start a new profile whose caches and OPFS are on disk, as a user's are. Other contexts use memory."""
+    with tempfile.TemporaryDirectory() as profile, sync_playwright() as playwright:
+        launch = playwright.chromium.launch_persistent_context
+        with launch(profile, executable_path=installed_chromium()) as context:
+            yield context
+
+
+def open_blank_page(page: Page, url: str) -> None:
+    """Give `page` the global `createSandbox`, and wait until sandboxes start from a snapshot."""
+    page.goto(url + "blank.html")
+    page.evaluate(
+        """async () => {
+            window.createSandbox = (await import("./pinion.js")).createSandbox;
+            await (await createSandbox()).dispose();
+        }"""
+    )
+    wait_for_snapshots(page, 1)
+
+
+def wait_for_mark(page: Page, name: str) -> float:
+    """Return the milliseconds from navigation to a performance mark."""
+    mark = page.wait_for_function(
+        "name => performance.getEntriesByName(name)[0]?.startTime", arg=name, polling=100, timeout=120_000
+    )
+    return float(mark.json_value())
+
+
+def wait_for_snapshots(page: Page, count: int) -> None:
+    page.evaluate(
+        """async (count) => {
+            for (let tries = 1200; tries; tries--) {
+                const [name] = await caches.keys();
+                if (name && (await (await caches.open(name)).keys()).length >= count) return;
+                await new Promise((resolve) => setTimeout(resolve, 100));
+            }
+            throw new Error("No snapshot was made");
+        }""",
+        count,
+    )
