@@ -1,0 +1,95 @@
+"""cat: copy files to standard output."""
+
+import re
+from itertools import count
+
+from kernel.task import Task
+from userland.command import Command
+from userland.options import Arguments, Option
+from userland.streams import Inputs, Reader
+
+_INVISIBLE = re.compile(rb"[^\t\n -~]")
+_EMPTY_LINES = re.compile(rb"\n\n\n+")
+_SHORTHANDS = {
+    "show-all": ("show-nonprinting", "show-ends", "show-tabs"),
+    "e": ("show-nonprinting", "show-ends"),
+    "t": ("show-nonprinting", "show-tabs"),
+}
+
+
+def _visible(match: re.Match[bytes]) -> bytes:
+    high, code = divmod(match[0][0], 128)
+    return b"M-" * high + (b"%c" % code if 32 <= code < 127 else b"^%c" % (code ^ 64))
+
+
+class _Marker:
+    """Numbers lines and shows what is invisible. Lines run on from one block or file to the next."""
+
+    def __init__(self, args: Arguments) -> None:
+        self._wanted = {option for key, _ in args.given for option in _SHORTHANDS.get(key, (key,))}
+        self._numbers = count(1)
+        self._last = b"\n"
+        self.held = b""
+        """A carriage return, whose form depends on whether a newline follows."""
+
+    def mark(self, block: bytes) -> bytes:
+        wanted, last = self._wanted, self._last
+        if "squeeze-blank" in wanted:
+            block = _EMPTY_LINES.sub(b"\n\n", last + block)[len(last) :]
+        self._last = (last + block[-2:])[-2:]
+        if "show-nonprinting" in wanted:
+            block = _INVISIBLE.sub(_visible, block)
+        if "show-tabs" in wanted:
+            block = block.replace(b"\t", b"^I")
+        if "number" in wanted or "number-nonblank" in wanted:
+            block = self._number(block, last.endswith(b"\n"))
+        if "show-ends" in wanted:
+            block = self.held + block
+            self.held = b"\r" if block.endswith(b"\r") else b""
+            block = block.removesuffix(self.held).replace(b"\r\n", b"^M\n").replace(b"\n", b"$\n")
+        return block
+
+    def _number(self, block: bytes, at_line_start: bool) -> bytes:
+        lines, numbers = block.split(b"\n"), self._numbers
+        part = slice(0 if at_line_start else 1, None if lines[-1] else -1)
+        if "number-nonblank" in self._wanted:
+            lines[part] = [line and b"%6d\t%b" % (next(numbers), line) for line in lines[part]]
+        else:
+            lines[part] = [b"%6d\t%b" % (next(numbers), line) for line in lines[part]]
+        return b"\n".join(lines)
+
+
+def _feeds_itself(task: Task, reader: Reader) -> bool:
+    source = reader.file.stat()
+    return source.is_file and source.same_file(task.file(1).stat()) and reader.file.seek(0, 1) < source.size
+
+
+@Command(
+    "cat",
+    "Concatenate files to standard output.",
+    options=[
+        Option("-A, --show-all", "the same as -vET"),
+        Option("-b, --number-nonblank", "number the lines that are not empty; overrides -n"),
+        Option("-e", "the same as -vE"),
+        Option("-E, --show-ends", "show $ at the end of each line"),
+        Option("-n, --number", "number all lines"),
+        Option("-s, --squeeze-blank", "print one empty line for each run of them"),
+        Option("-t", "the same as -vT"),
+        Option("-T, --show-tabs", "show tabs as ^I"),
+        Option("-u", "do not buffer (always so)"),
+        Option("-v, --show-nonprinting", "use ^ and M- notation, except for newline and tab"),
+    ],
+)
+async def cat(task: Task, args: Arguments) -> int:
+    marker = _Marker(args) if args.given else None
+    with Inputs(task, "cat", args.operands) as inputs:
+        async for reader in inputs:
+            if _feeds_itself(task, reader):
+                await task.warn(f"cat: {reader.name}: input file is output file")
+                inputs.status = 1
+                continue
+            while block := await task.read(reader.file):
+                await task.write(marker.mark(block) if marker else block)
+    if marker:
+        await task.write(marker.held)
+    return inputs.status

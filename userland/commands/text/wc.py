@@ -1,0 +1,117 @@
+"""wc: count lines, words, characters and bytes."""
+
+import codecs
+import re
+
+from kernel.files import File
+from kernel.task import Task
+from kernel.text import encode
+from userland.command import Command
+from userland.commands.text.operands import listed_files
+from userland.options import Arguments, Option
+from userland.streams import open_input
+from userland.width import display_width
+
+_COLUMNS = ("lines", "words", "chars", "bytes", "max-line-length")
+_SPACES = b" \t\n\v\f\r"
+_SHAPES = bytes(32 if code in _SPACES else 120 for code in range(256))
+# What cannot be printed neither starts a word nor ends one.
+_CONTROLS = bytes(code for code in (*range(32), 127) if code not in _SPACES)
+_WIDE_SPACES = "\xa0\u1680\u202f\u205f\u2060\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+_WIDE_CONTROLS = re.compile("[\x80-\x9f\u2028\u2029]")
+_LINE_BREAK = re.compile("[\n\r\f]")
+_STREAM_WIDTH = 7
+
+
+class _Counter:
+    """The counts that depend on characters, which may be split between blocks."""
+
+    def __init__(self, columns: list[str], counts: dict[str, int]) -> None:
+        self._columns, self._counts = columns, counts
+        self._decoder = codecs.getincrementaldecoder("utf-8")("ignore")
+        self._in_word = False
+        self._column = 0
+
+    def add(self, block: bytes) -> None:
+        text = self._decoder.decode(block)
+        self._counts["chars"] += len(text)
+        if "max-line-length" in self._columns:
+            self._measure(text)
+        if "words" not in self._columns:
+            return
+        if not block.isascii():
+            for space in _WIDE_SPACES:
+                text = text.replace(space, " ")
+            block = _WIDE_CONTROLS.sub("", text).encode()
+        if shapes := block.translate(_SHAPES, _CONTROLS):
+            self._counts["words"] += shapes.count(b" x") + (shapes.startswith(b"x") and not self._in_word)
+            self._in_word = shapes.endswith(b"x")
+
+    def _measure(self, text: str) -> None:
+        longest, column = self._counts["max-line-length"], 0
+        for number, line in enumerate(_LINE_BREAK.split(text)):
+            column = 0 if number else self._column
+            *tabbed, last = line.split("\t")
+            for part in tabbed:
+                column = (column + display_width(part) | 7) + 1
+            column += display_width(last)
+            longest = max(longest, column)
+        self._counts["max-line-length"], self._column = longest, column
+
+
+async def _count(task: Task, file: File, columns: list[str], counts: dict[str, int]) -> None:
+    if columns == ["bytes"] and (stat := file.stat()).is_file and stat.size > (start := file.seek(0, 1)):
+        counts["bytes"] = file.seek(stat.size) - start
+    counter = None if {"lines", "bytes"}.issuperset(columns) else _Counter(columns, counts)
+    while block := await task.read(file):
+        counts["bytes"] += len(block)
+        counts["lines"] += block.count(b"\n")
+        if counter:
+            counter.add(block)
+
+
+async def _column_width(task: Task, names: list[str]) -> int:
+    stats = [task.file(0).stat() if name == "-" else await task.fs.try_stat(name) for name in names]
+    width = len(str(sum(stat.size for stat in stats if stat and stat.is_file)))
+    return max(width, _STREAM_WIDTH) if any(stat and not stat.is_file for stat in stats) else width
+
+
+def _row(counts: dict[str, int], columns: list[str], width: int, label: list[str]) -> bytes:
+    return encode(" ".join([str(counts[column]).rjust(width) for column in columns] + label) + "\n")
+
+
+@Command(
+    "wc",
+    "Print the number of lines, words and bytes in each file.",
+    options=[
+        Option("-c, --bytes", "count bytes"),
+        Option("-m, --chars", "count characters"),
+        Option("-l, --lines", "count newlines"),
+        Option("-L, --max-line-length", "print the width of the widest line"),
+        Option("-w, --words", "count words"),
+        Option("--files0-from=F", "read file names, each ended by NUL, from F"),
+    ],
+)
+async def wc(task: Task, args: Arguments) -> int:
+    columns = [column for column in _COLUMNS if column in args] or ["lines", "words", "bytes"]
+    listed = "files0-from" in args
+    names = await listed_files(task, args) if listed else args.operands or ["-"]
+    streamed = args.get("files0-from") == "-" and not task.file(0).stat().is_file
+    width = 1 if streamed or len(columns) == len(names) == 1 else await _column_width(task, names)
+    totals, status = dict.fromkeys(_COLUMNS, 0), 0
+    for name in names:
+        counts, file = dict.fromkeys(_COLUMNS, 0), None
+        try:
+            with await open_input(task, name) as file:
+                await _count(task, file, columns, counts)
+        except OSError as failure:
+            await task.warn(f"wc: {name}: {failure.strerror}")
+            status = 1
+        if file:
+            await task.write(_row(counts, columns, width, [name] if args.operands or listed else []))
+        for column in columns:
+            both = totals[column], counts[column]
+            totals[column] = max(both) if column == "max-line-length" else sum(both)
+    if len(names) > 1:
+        await task.write(_row(totals, columns, width, ["total"]))
+    return status
