@@ -1,0 +1,1 @@
+"""The microkernel: namespaces, tasks, pipes, terminals, drivers and the store."""

@@ -1,0 +1,79 @@
+"""The state that all tasks share: the task table, the clock and the time slice."""
+
+from __future__ import annotations
+
+import errno
+from collections.abc import Callable, Sequence
+from time import monotonic, time_ns
+from typing import TYPE_CHECKING
+
+from kernel.errors import error
+from kernel.host import Host
+
+if TYPE_CHECKING:
+    from kernel.network import Gate
+    from kernel.runtimes import Runtime
+    from kernel.store.workspace import Workspace
+    from kernel.task import Task
+
+SLICE = 0.008
+"""Seconds that tasks may run before the event loop gets a turn."""
+MAX_TASKS = 2048
+
+
+class Clock:
+    """Wall time in nanoseconds that always advances, although a browser's clock ticks in milliseconds."""
+
+    def __init__(self) -> None:
+        self._last = 0
+
+    def now(self) -> int:
+        now = time_ns()
+        self._last = now = now if now > self._last else self._last + 1
+        return now
+
+
+class Kernel:
+    def __init__(
+        self,
+        host: Host,
+        now: Callable[[], int],
+        workspace: Workspace,
+        gate: Gate,
+        runtimes: Sequence[Runtime],
+    ) -> None:
+        self.host = host
+        self.now = now
+        self.workspace = workspace
+        self.gate = gate
+        self.runtimes = runtimes
+        self.tasks: dict[int, Task] = {}
+        self.last_pid = 0
+        self.current: Task | None = None
+        self.depth = 0
+        """How many tasks are running inline, one inside another."""
+        self.slice_end = 0.0
+
+    def start_slice(self) -> None:
+        self.slice_end = monotonic() + SLICE
+
+    async def sync(self) -> None:
+        """Flush every change so far to the disk. Call it before reporting anything as done."""
+        self.workspace.commit()
+
+    def group(self, pgid: int) -> list[Task]:
+        return [task for task in self.tasks.values() if task.pgid == pgid]
+
+    def kill(self, sender: Task, pid: int, signal: int) -> None:
+        """As kill(2): 0 is the sender's group, -1 all that it may signal, and below that a group."""
+        if pid > 0:
+            targets = [self.tasks[pid]] if pid in self.tasks else []
+        elif pid == -1:
+            targets = [task for task in self.tasks.values() if task is not sender]
+        else:
+            targets = self.group(-pid or sender.pgid)
+        targets = [task for task in targets if sender.sees(task)]
+        if not targets:
+            raise error(errno.ESRCH)
+        for task in targets:
+            task.signal(signal)

@@ -1,0 +1,1 @@
+"""File servers that a namespace can bind."""

@@ -1,0 +1,290 @@
+"""File calls by path, as one task sees them: `await task.fs.read_file("notes.txt")`.
+
+Failures are `OSError`s as on Linux, with the path as given in `filename`. Every call yields when the time
+slice is over, so a loop of file calls can be interrupted.
+"""
+
+from __future__ import annotations
+
+import errno
+import re
+from collections.abc import Awaitable, Callable
+from stat import S_IFDIR, S_IFIFO, S_IFLNK
+from typing import TYPE_CHECKING, TypeVar
+
+from kernel.driver import Attributes, Driver, Listener, Redirect, Usage, exists, kinds
+from kernel.errors import error
+from kernel.files import O_CREAT, O_NOFOLLOW, O_RDONLY, File, Stat
+from kernel.namespace import within
+
+if TYPE_CHECKING:
+    from kernel.task import Task
+
+T = TypeVar("T")
+Operation = Callable[[Driver, str, str], Awaitable[T]]
+"""Given a driver, the path within it, and the whole path."""
+
+MAX_LINKS = 40
+MAX_PATH = 4095
+_untidy = re.compile(r"/\.{0,2}(?:/|\Z)").search
+
+
+class _Budget:
+    """The links that one call may still follow."""
+
+    links = MAX_LINKS
+
+
+class FileSystem:
+    __slots__ = ("_task",)
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+
+    def open(self, path: str, flags: int = O_RDONLY, mode: int = 0o666) -> Awaitable[File]:
+        """Use as `with await fs.open(path) as file`. The umask applies to `mode`, as everywhere here."""
+        task = self._task
+        if flags & O_CREAT and path.endswith("/"):
+            raise _about(error(errno.EISDIR), path)
+        mode &= ~task.umask
+        follow = not flags & O_NOFOLLOW
+        return self._call(path, lambda driver, inner, _: driver.open(task, inner, flags, mode), follow)
+
+    def read_file(self, path: str) -> Awaitable[bytes]:
+        task = self._task
+        return self._call(path, lambda driver, inner, _: driver.read_file(task, inner))
+
+    def write_file(self, path: str, data: bytes, mode: int = 0o666) -> Awaitable[None]:
+        """Create the file or replace its contents. In the store this is atomic, and keeps mode and links."""
+        task = self._task
+        if path.endswith("/"):
+            raise _about(error(errno.EISDIR), path)
+        mode &= ~task.umask
+        return self._call(path, lambda driver, inner, _: driver.write_file(task, inner, data, mode))
+
+    def stat(self, path: str, follow: bool = True) -> Awaitable[Stat]:
+        task = self._task
+        return self._call(path, lambda driver, inner, _: driver.stat(task, inner, follow))
+
+    async def try_stat(self, path: str, follow: bool = True) -> Stat | None:
+        """As `stat`, with `None` for any failure."""
+        try:
+            return await self.stat(path, follow)
+        except OSError:
+            return None
+
+    def list(self, path: str) -> Awaitable[dict[str, int]]:
+        """A directory's names in sorted order, each with its kind (`stat.S_IFDIR` and so on)."""
+        task = self._task
+
+        async def list_with_mounts(driver: Driver, inner: str, whole: str) -> dict[str, int]:
+            entries = await driver.list(task, inner)
+            if whole in task.namespace.children:
+                entries.update(kinds(await self._mounts_in(whole)))
+            return dict(sorted(entries.items()))
+
+        return self._call(path, list_with_mounts)
+
+    def scan(self, path: str) -> Awaitable[dict[str, Stat]]:
+        """A directory's names in sorted order, each with its attributes, links not followed."""
+
+        async def scan_with_mounts(driver: Driver, inner: str, whole: str) -> dict[str, Stat]:
+            entries = await driver.scan(self._task, inner) | await self._mounts_in(whole)
+            return {name: entries[name] for name in sorted(entries)}
+
+        return self._call(path, scan_with_mounts)
+
+    def readlink(self, path: str) -> Awaitable[str]:
+        return self._call(path, lambda driver, inner, _: driver.readlink(self._task, inner))
+
+    async def realpath(self, path: str) -> str:
+        """The absolute path of an existing file, with no links, `.` or `..` in it."""
+        return (await self._resolve(path))[0] or "/"
+
+    async def chdir(self, path: str) -> None:
+        whole, stat = await self._resolve(path)
+        if not stat.is_dir or not stat.mode & 0o100:
+            raise _about(error(errno.EACCES if stat.is_dir else errno.ENOTDIR), path)
+        self._task.cwd = whole or "/"
+
+    def mkdir(self, path: str, mode: int = 0o777) -> Awaitable[None]:
+        return self._create(path.rstrip("/") or path, S_IFDIR | mode & ~self._task.umask)
+
+    async def makedirs(self, path: str) -> None:
+        """Make a directory and those above it, unless they exist."""
+        stat = await self.try_stat(path)
+        if not (stat and stat.is_dir):
+            parent = path.rstrip("/").rpartition("/")[0]
+            if parent and not stat and not await self.try_stat(parent):
+                await self.makedirs(parent)
+                return await self.makedirs(path)
+            await self.mkdir(path)
+        return None
+
+    def mkfifo(self, path: str, mode: int = 0o666) -> Awaitable[None]:
+        return self._create(path, S_IFIFO | mode & ~self._task.umask)
+
+    def symlink(self, target: str, path: str) -> Awaitable[None]:
+        if not target or len(target) > MAX_PATH or path.endswith("/"):
+            raise _about(error(errno.ENAMETOOLONG if len(target) > MAX_PATH else errno.ENOENT), path)
+        return self._create(path, S_IFLNK | 0o777, target)
+
+    def unlink(self, path: str) -> Awaitable[None]:
+        return self._call(path, lambda driver, inner, whole: self._remove(driver, inner, whole, False))
+
+    def rmdir(self, path: str) -> Awaitable[None]:
+        path = path.rstrip("/") or path
+        last = path.rpartition("/")[2]
+        if last in (".", ".."):
+            raise _about(error(errno.EINVAL if last == "." else errno.ENOTEMPTY), path)
+        return self._call(path, lambda driver, inner, whole: self._remove(driver, inner, whole, True))
+
+    async def rename(self, old: str, new: str) -> None:
+        """Atomic. Between two drivers it fails with `EXDEV`, and the caller copies."""
+        task = self._task
+        source, stat = await self._resolve(old.rstrip("/") or old, follow=False)
+        target = await self.resolve_parent(new)
+        if not stat.is_dir and (old.endswith("/") or new.endswith("/")):
+            raise _about(error(errno.ENOTDIR), old)
+        for given, whole in ((old, source), (new, target)):
+            dotted = given.rstrip("/").rpartition("/")[2] in (".", "..")
+            if dotted or any(within(mount, whole) for mount in task.namespace.mounts):
+                raise _about(error(errno.EBUSY), given)
+        driver = await self._between(old, source, target, lambda driver, a, b: driver.rename(task, a, b))
+        if stat.is_dir:
+            for other in task.kernel.tasks.values():
+                if within(other.cwd, source) and other.namespace.locate(source)[0] is driver:
+                    other.cwd = target + other.cwd[len(source) :]
+
+    async def link(self, old: str, new: str) -> None:
+        """A hard link; if `old` is a symbolic link, to that link."""
+        source = (await self._resolve(old, follow=False))[0]
+        target = await self.resolve_parent(new)
+        await self._between(new, source, target, lambda driver, a, b: driver.link(self._task, a, b))
+
+    def chmod(self, path: str, mode: int) -> Awaitable[None]:
+        return self._wstat(path, Attributes(mode=mode & 0o7777), True)
+
+    def utime(self, path: str, atime: int | None, mtime: int | None, follow: bool = True) -> Awaitable[None]:
+        """Set times in nanoseconds; `None` leaves one alone. `task.kernel.now()` is the present."""
+        return self._wstat(path, Attributes(atime=atime, mtime=mtime), follow)
+
+    def watch(self, path: str, listener: Listener, recursive: bool = False) -> Awaitable[Callable[[], None]]:
+        return self._call(path, lambda driver, inner, _: driver.watch(self._task, inner, listener, recursive))
+
+    async def usage(self, path: str) -> Usage:
+        return self._task.namespace.locate((await self._resolve(path))[0])[0].usage()
+
+    async def resolve_parent(self, path: str) -> str:
+        """The namespace's own form of a name that need not exist: its directory resolved, the root `""`."""
+        whole = self._absolute(path).rstrip("/")
+        parent, _, name = whole.rpartition("/")
+        if name in ("", ".", ".."):
+            return (await self._resolve(path))[0]
+        try:
+            return f"{(await self._resolve(parent + '/.'))[0]}/{name}"
+        except OSError as failure:
+            raise _about(failure, path) from None
+
+    async def _mounts_in(self, whole: str) -> dict[str, Stat]:
+        mounts = self._task.namespace.children.get(whole, {})
+        stats = {name: await exists(driver.stat(self._task, "", False)) for name, driver in mounts.items()}
+        return {name: stat for name, stat in stats.items() if stat}
+
+    def _create(self, path: str, mode: int, target: str = "") -> Awaitable[None]:
+        return self._call(path, lambda driver, inner, _: driver.create(self._task, inner, mode, target))
+
+    def _wstat(self, path: str, changes: Attributes, follow: bool) -> Awaitable[None]:
+        return self._call(path, lambda driver, inner, _: driver.wstat(self._task, inner, changes, follow))
+
+    def _remove(self, driver: Driver, inner: str, whole: str, directory: bool) -> Awaitable[None]:
+        if not inner:
+            raise error(errno.EBUSY)
+        if directory and whole in self._task.namespace.children:
+            raise error(errno.ENOTEMPTY)
+        return driver.remove(self._task, inner, directory)
+
+    async def _between(self, given: str, source: str, target: str, operation: Operation[None]) -> Driver:
+        driver, old = self._task.namespace.locate(source)
+        other, new = self._task.namespace.locate(target)
+        try:
+            if driver is not other:
+                raise error(errno.EXDEV)
+            await operation(driver, old, new)
+        except OSError as failure:
+            raise _about(failure, given) from None
+        return driver
+
+    def _resolve(self, path: str, follow: bool = True) -> Awaitable[tuple[str, Stat]]:
+        return self._call(path, lambda driver, inner, whole: self._stat_at(driver, inner, whole, follow))
+
+    async def _stat_at(self, driver: Driver, inner: str, whole: str, follow: bool = True) -> tuple[str, Stat]:
+        return whole, await driver.stat(self._task, inner, follow)
+
+    def _absolute(self, path: str) -> str:
+        if not path or len(path) > MAX_PATH or "\0" in path:
+            code = errno.ENAMETOOLONG if len(path) > MAX_PATH else errno.EINVAL if path else errno.ENOENT
+            raise _about(error(code), path)
+        first = path[0]
+        if first == "/":
+            return path
+        if first == "#" and "/" + path.partition("/")[0] in self._task.namespace.mounts:
+            return "/" + path
+        if first == "." and path.startswith("./"):
+            path = path[2:]
+        cwd = self._task.cwd
+        return f"{cwd}/{path}" if cwd != "/" else "/" + path
+
+    async def _call(self, path: str, operation: Operation[T], follow: bool = True) -> T:
+        """Apply `operation` where `path` leads. Without `follow`, the last name may not be a link."""
+        task = self._task
+        if task.due():
+            await task.pause()
+        whole = self._absolute(path)
+        try:
+            if not _untidy(whole):
+                # Nearly every call ends here: a clean path, and no link on the way.
+                driver, inner = task.namespace.locate(whole)
+                try:
+                    return await operation(driver, inner, whole)
+                except Redirect:
+                    pass
+            return await self._walk(whole, operation, _Budget(), follow)
+        except OSError as failure:
+            raise _about(failure, path) from None
+
+    async def _walk(self, whole: str, operation: Operation[T], budget: _Budget, follow: bool = True) -> T:
+        while True:
+            if _untidy(whole):
+                whole = await self._tidy(whole, budget)
+            driver, inner = self._task.namespace.locate(whole)
+            try:
+                return await operation(driver, inner, whole)
+            except Redirect as link:
+                budget.links -= 1
+                if budget.links < 0 or not (follow or link.rest):
+                    raise error(errno.ELOOP) from None
+                if len(link.rest) >= len(inner):  # A link has replaced the source of a bind.
+                    raise error(errno.ENOENT) from None
+                directory = whole[: len(whole) - len(link.rest)].rpartition("/")[0]
+                whole = (link.target if link.target[0] == "/" else f"{directory}/{link.target}") + link.rest
+
+    async def _tidy(self, whole: str, budget: _Budget) -> str:
+        """Remove `.`, `..` and extra slashes. What stands before `..` or a final slash is looked up."""
+        tidy = ""
+        names = whole.split("/")
+        for index, name in enumerate(names, 1):
+            if name == ".." or (index == len(names) and name in ("", ".")):
+                tidy, stat = await self._walk(tidy, self._stat_at, budget)
+                if not stat.is_dir:
+                    raise error(errno.ENOTDIR)
+                if name == "..":
+                    tidy = tidy.rpartition("/")[0]
+            elif name and name != ".":
+                tidy = f"{tidy}/{name}"
+        return tidy
+
+
+def _about(failure: OSError, path: str) -> OSError:
+    failure.filename = path
+    return failure

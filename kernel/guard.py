@@ -1,0 +1,41 @@
+"""The gate's check of each request, redirects included."""
+
+import httpx
+
+from kernel.network import Service, origin_of
+
+
+class Forbidden(httpx.TransportError):
+    """The task's policy does not allow this origin."""
+
+
+class Guard(httpx.AsyncBaseTransport):
+    def __init__(
+        self, inner: httpx.AsyncBaseTransport, origins: frozenset[str] | None, service: Service | None
+    ) -> None:
+        self._inner = inner
+        self._origins = origins
+        self._service = service
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        try:
+            origin = origin_of(str(request.url))
+        except ValueError as failure:
+            raise httpx.UnsupportedProtocol(str(failure)) from None
+        # The key goes on a copy: httpx builds a redirected request from the original.
+        headers = request.headers.copy()
+        keyed = False
+        if self._service and origin == origin_of(self._service.url):
+            headers.update(self._service.headers)
+            keyed = bool(self._service.headers)
+        elif self._origins is not None and origin not in self._origins:
+            raise Forbidden(f"this task is not allowed to reach {origin}")
+        # A browser hides where a redirect leads, so there it may follow one only if anywhere will do.
+        extensions = {
+            **request.extensions,
+            "redirect": "follow" if self._origins is None and not keyed else "error",
+        }
+        checked = httpx.Request(
+            request.method, request.url, headers=headers, stream=request.stream, extensions=extensions
+        )
+        return await self._inner.handle_async_request(checked)

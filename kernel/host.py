@@ -1,0 +1,34 @@
+"""What the kernel needs from the place where it runs: a browser's worker, or CPython."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+if TYPE_CHECKING:
+    import httpx
+
+T = TypeVar("T")
+
+
+class Fibers(Protocol):
+    """Runs a blocking function on a stack of its own: JSPI in a browser, a greenlet on CPython."""
+
+    def __call__(self, work: Callable[[Callable[[Awaitable[Any]], Any]], T], /) -> Awaitable[T]:
+        """Call `work(block)`, where `block(awaitable)` parks that stack until the awaitable is done.
+
+        The kernel runs this in an asyncio task of its own, which it never cancels, and gives `block` only
+        asyncio futures that end with a result.
+        """
+
+
+@dataclass(frozen=True, slots=True)
+class Host:
+    report: Callable[[str], None]
+    """Shows the user a failure that has no caller to go to."""
+    transport: Callable[[], httpx.AsyncBaseTransport]
+    """Makes the network gate's transport on first use. It must not follow redirects where it can avoid it."""
+    fibers: Fibers | None = None
+    capacity: int = 1 << 30
+    """How many bytes the store may hold, as far as the host knows."""

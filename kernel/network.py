@@ -1,0 +1,62 @@
+"""The one gate for requests. It applies a task's policy, and adds a key only for the origin that owns it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+if TYPE_CHECKING:
+    import httpx
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def origin_of(url: str) -> str:
+    """`scheme://host[:port]`, spelled one way. Raises `ValueError` unless `url` is an HTTP address."""
+    parts = urlsplit(url)
+    if parts.scheme not in _DEFAULT_PORTS or not parts.hostname or "\\" in parts.netloc:
+        raise ValueError(f"{url!r} is not an http:// or https:// address")
+    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname.encode("idna").decode()
+    port = "" if parts.port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{parts.port}"
+    return f"{parts.scheme}://{host}{port}"
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    """Somewhere that Pinion's own code calls for the user, such as their model, with what proves who they are."""
+
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    settings: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """What a task may reach. Children inherit it."""
+
+    origins: frozenset[str] | None = frozenset()
+    """`None` allows every origin."""
+    services: Mapping[str, Service] = field(default_factory=dict)
+    """By purpose: `model`, `github`, `packages`. A service's origin is allowed for that purpose alone."""
+
+
+class Gate:
+    def __init__(self, transport: Callable[[], httpx.AsyncBaseTransport]) -> None:
+        self._make_transport = transport
+        self._transport: httpx.AsyncBaseTransport | None = None
+
+    def client(self, policy: Policy, purpose: str | None = None) -> httpx.AsyncClient:
+        """An HTTP client bound by `policy`. Use it in an asyncio task: `await asyncio.ensure_future(...)`."""
+        import httpx  # A quarter of a second that start-up need not pay.
+
+        from kernel.guard import Guard
+
+        self._transport = self._transport or self._make_transport()
+        guard = Guard(self._transport, policy.origins, policy.services.get(purpose or ""))
+        return httpx.AsyncClient(transport=guard, follow_redirects=True, timeout=None, trust_env=False)
+
+    async def close(self) -> None:
+        if self._transport:
+            await self._transport.aclose()

@@ -1,0 +1,1 @@
+"""Inodes and their contents, in memory or in SQLite, with checkpoints."""

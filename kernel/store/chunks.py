@@ -1,0 +1,71 @@
+"""File contents in the database: each distinct chunk once, under its hash, with a count of its uses."""
+
+import errno
+from collections import Counter, OrderedDict
+from hashlib import sha256
+
+from kernel.errors import error
+from kernel.store.database import Database
+from kernel.store.inode import ZEROS, Chunk, Stored
+from kernel.store.tree import split_digests
+
+CACHE_BYTES = 32 << 20
+
+
+class Chunks:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._cache: OrderedDict[bytes, bytes] = OrderedDict()
+        self._cached = 0
+        self._zeros = b""
+
+    def get(self, digest: bytes) -> bytes:
+        data = self._cache.get(digest)
+        if data is None:
+            data = self._database.value(
+                "SELECT data FROM chunks JOIN blobs USING (blob) WHERE digest = ?", digest
+            )
+            if data is None:
+                raise error(errno.EIO, "Input/output error (part of this file is missing from the store)")
+            self._remember(digest, data)
+        return data
+
+    def put(self, chunk: Chunk, uses: Counter[bytes]) -> bytes:
+        """Store a chunk unless it is there already, and give its digest. `uses` is the tally of this save."""
+        if isinstance(chunk, Stored):
+            digest = chunk.digest
+        else:
+            if chunk is ZEROS:  # A sparse file is many references to this one object.
+                digest = self._zeros = self._zeros or sha256(chunk).digest()
+            else:
+                digest = sha256(chunk).digest()
+            database = self._database
+            if digest not in uses and not database.rows("SELECT 1 FROM chunks WHERE digest = ?", digest):
+                blob = database.insert("INSERT INTO blobs (data) VALUES (?)", chunk)
+                database.insert("INSERT INTO chunks VALUES (?, ?, 1)", digest, blob)
+                uses[digest] -= 1
+            self._remember(digest, bytes(chunk))
+        uses[digest] += 1
+        return digest
+
+    def count(self, uses: Counter[bytes]) -> None:
+        changes = [(change, digest) for digest, change in uses.items() if change]
+        self._database.each("UPDATE chunks SET uses = uses + ? WHERE digest = ?", changes)
+
+    def release(self, rows: list[tuple[bytes]]) -> None:
+        """Rows of `inodes` with these `digests` have gone."""
+        uses: Counter[bytes] = Counter()
+        for (digests,) in rows:
+            uses.subtract(split_digests(digests))
+        self.count(uses)
+
+    def collect(self) -> None:
+        self._database.rows("DELETE FROM blobs WHERE blob IN (SELECT blob FROM chunks WHERE uses = 0)")
+        self._database.rows("DELETE FROM chunks WHERE uses = 0")
+
+    def _remember(self, digest: bytes, data: bytes) -> None:
+        if digest not in self._cache:
+            self._cache[digest] = data
+            self._cached += len(data) + 200
+            while self._cached > CACHE_BYTES:
+                self._cached -= len(self._cache.popitem(last=False)[1]) + 200

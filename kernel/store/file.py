@@ -1,0 +1,66 @@
+"""An open regular file of a tree."""
+
+import errno
+
+from kernel.errors import error
+from kernel.files import BLOCK, O_ACCMODE, O_APPEND, O_RDONLY, O_WRONLY, UNLIMITED, SeekableFile, Stat
+from kernel.store.inode import CHUNK, Inode
+from kernel.store.tree import Tree
+
+
+class InodeFile(SeekableFile):
+    __slots__ = ("_appends", "_author", "_inode", "_reads", "_tree", "_writes")
+
+    def __init__(self, tree: Tree, inode: Inode, flags: int, author: str) -> None:
+        self.references = 1
+        self.position = 0
+        self._tree, self._inode, self._author = tree, inode, author
+        self._reads = flags & O_ACCMODE != O_WRONLY
+        self._writes = flags & O_ACCMODE != O_RDONLY
+        self._appends = flags & O_APPEND
+        inode.opens += 1
+
+    def close(self) -> None:
+        self._inode.opens -= 1
+        if not self._inode.opens:
+            self._tree.orphans.discard(self._inode)
+
+    def stat(self) -> Stat:
+        return self._tree.stat(self._inode)
+
+    def try_read(self, size: int = BLOCK) -> bytes:
+        if not self._reads:
+            raise error(errno.EBADF)
+        data = self._inode.read(self.position, size, self._tree.load)
+        self.position += len(data)
+        return data
+
+    def try_read_until(self, delimiter: bytes, limit: int = UNLIMITED) -> bytes | None:
+        inode = self._inode
+        if self.position < inode.size:
+            index, start = divmod(self.position, CHUNK)
+            end = inode.frozen(index, self._tree.load).find(delimiter, start) + 1
+            if end:
+                limit = min(limit, end - start)
+            elif index + 1 < len(inode.chunks):
+                return None
+        return self.try_read(limit)
+
+    def try_write(self, data: bytes) -> bool:
+        if not self._writes:
+            raise error(errno.EBADF)
+        if data:
+            tree, inode = self._tree, self._inode
+            tree.begin(self._author, len(data))
+            offset = inode.size if self._appends else self.position
+            inode.write(offset, data, tree.load)
+            self.position = offset + len(data)
+            tree.modified(inode)
+        return True
+
+    def truncate(self, size: int) -> None:
+        if not self._writes:
+            raise error(errno.EINVAL)
+        self._tree.begin(self._author)
+        self._inode.resize(size, self._tree.load)
+        self._tree.modified(self._inode)

@@ -1,0 +1,226 @@
+"""The inode layer: a tree of inodes in memory, which may be a write-back cache of a branch in the database."""
+
+from __future__ import annotations
+
+import errno
+from collections.abc import Callable, Iterable
+from stat import S_IFDIR
+from typing import Protocol
+
+from kernel.driver import Usage
+from kernel.errors import error
+from kernel.files import KIND_MASK, Stat
+from kernel.store.inode import Inode, Record, Stored
+from kernel.store.watchers import Watchers
+
+ROOT = 1
+DIGEST = 32
+MEMORY_LIMIT = 1 << 30
+RELIEF = 16 << 20
+"""After this many bytes are written, a tree saves them or counts its memory again."""
+INODE_COST = 512
+
+
+class Backing(Protocol):
+    """Where a tree's inodes come from, and where its changes go."""
+
+    durable: bool
+
+    def inode(self, ino: int) -> Record | None: ...
+    def entries(self, ino: int) -> Iterable[tuple[str, Record]]: ...
+    def chunk(self, digest: bytes) -> bytes: ...
+    def allocate(self) -> int: ...
+    def usage(self) -> Usage: ...
+    def changed(self) -> None:
+        """The tree has something to save."""
+
+    def commit(self) -> None:
+        """Save it now."""
+
+
+class Tree:
+    def __init__(self, now: Callable[[], int], backing: Backing | None = None) -> None:
+        self.now = now
+        self.backing = backing
+        self.watchers = Watchers()
+        self.author = ""
+        self.dirty: set[Inode] = set()
+        self.dirty_entries: dict[tuple[Inode, str], Inode | None] = {}
+        """Each changed name, with what it held at the last save."""
+        self.orphans: set[Inode] = set()
+        """Removed, but still open."""
+        self.generation = 0
+        """Grows whenever a remembered path to a directory may have become wrong."""
+        self.inodes: dict[int, Inode] = {}
+        self._last_ino = ROOT
+        self._written = 0
+        self._retired = False
+        if record := backing and backing.inode(ROOT):
+            self.root = self._intern(record)
+        else:
+            self.root = self.inodes[ROOT] = Inode(ROOT, S_IFDIR | 0o755, now())
+            self.root.nlink, self.root.entries = 2, {}
+            self.changed(self.root)
+
+    # Reading
+
+    def stat(self, inode: Inode) -> Stat:
+        size = 4096 if inode.mode & KIND_MASK == S_IFDIR else inode.size
+        return Stat(inode.mode, size, inode.ino, id(self), inode.nlink, inode.atime, inode.mtime, inode.ctime)
+
+    def entries(self, directory: Inode) -> dict[str, Inode]:
+        if directory.entries is None:
+            assert self.backing
+            entries = {}
+            for name, record in self.backing.entries(directory.ino):
+                entries[name] = child = self.inodes.get(record.ino) or self._intern(record)
+                child.parent, child.name = directory, name
+            directory.entries = entries
+        return directory.entries
+
+    def load(self, digest: bytes) -> bytes:
+        assert self.backing
+        return self.backing.chunk(digest)
+
+    def usage(self) -> Usage:
+        if self.backing and self.backing.durable:
+            return self.backing.usage()
+        used = sum(INODE_COST + inode.resident() for inode in [*self.inodes.values(), *self.orphans])
+        return Usage(used + (self.backing.usage().used if self.backing else 0), MEMORY_LIMIT)
+
+    # Changing
+
+    def begin(self, author: str, size: int = 0) -> None:
+        """Call before each change, with the bytes it adds. One save holds the work of one author."""
+        if author != self.author or self._retired:
+            if self._retired:
+                raise error(errno.EROFS, "This fork has been deleted")
+            if self.backing and self.dirty:
+                self.backing.commit()
+            self.author = author
+        if size:
+            if self._written > RELIEF:
+                self._relieve(size)
+            self._written += size
+
+    def _relieve(self, size: int) -> None:
+        if self.backing and self.backing.durable:
+            self.backing.commit()
+        elif self.usage().used + size > MEMORY_LIMIT:
+            raise error(errno.ENOSPC)
+        self._written = 0
+
+    def new(self, mode: int) -> Inode:
+        self._last_ino = self.backing.allocate() if self.backing else self._last_ino + 1
+        inode = self.inodes[self._last_ino] = Inode(self._last_ino, mode, self.now())
+        if mode & KIND_MASK == S_IFDIR:
+            inode.nlink, inode.entries = 1, {}
+        return inode
+
+    def changed(self, inode: Inode) -> None:
+        if self.backing and inode.nlink:
+            if not self.dirty:
+                self.backing.changed()
+            self.dirty.add(inode)
+        if self.watchers.active:
+            self.watchers.note(inode)
+
+    def modified(self, inode: Inode) -> None:
+        inode.mtime = inode.ctime = self.now()
+        self.changed(inode)
+
+    def attach(self, directory: Inode, name: str, inode: Inode) -> None:
+        """Give `inode` a name that is free."""
+        self._set_entry(directory, name, inode)
+        inode.parent, inode.name = directory, name
+        inode.nlink += 1
+        inode.ctime = directory.mtime
+        if inode.mode & KIND_MASK == S_IFDIR:
+            directory.nlink += 1
+        self.changed(inode)
+
+    def detach(self, directory: Inode, name: str, moving: bool = False) -> None:
+        """Take a name away. Unless the inode is `moving` to another, it goes with its last one."""
+        inode = self.entries(directory)[name]
+        self._set_entry(directory, name, None)
+        self.changed(inode)
+        inode.nlink -= 1
+        inode.ctime = directory.mtime
+        if inode.mode & KIND_MASK == S_IFDIR:
+            directory.nlink -= 1
+            self.generation += 1
+            inode.nlink = inode.nlink if moving else 0
+        if not moving and not inode.nlink:
+            self._forget(inode)
+
+    def _forget(self, inode: Inode) -> None:
+        del self.inodes[inode.ino]
+        if not inode.saved:
+            self.dirty.discard(inode)
+        if inode.opens:
+            self.orphans.add(inode)
+
+    def _set_entry(self, directory: Inode, name: str, inode: Inode | None) -> None:
+        entries = self.entries(directory)
+        if self.backing:
+            key = directory, name
+            if self.dirty_entries.setdefault(key, entries.get(name)) is inode:
+                del self.dirty_entries[key]
+            if not self.dirty:
+                self.backing.changed()
+            self.dirty.add(directory)
+        if inode:
+            entries[name] = inode
+        else:
+            del entries[name]
+        directory.mtime = directory.ctime = self.now()
+        if self.watchers.active:
+            self.watchers.note(directory, name)
+
+    # Following the database
+
+    def saved(self, records: dict[Inode, Record]) -> None:
+        """The database now holds every change, so contents need no longer be kept in memory."""
+        for inode, record in records.items():
+            _fill(inode, record)
+        self.dirty.clear()
+        self.dirty_entries.clear()
+        self._written = 0
+
+    def reload(self, inos: Iterable[int]) -> None:
+        """These inodes were changed in the database, behind this tree's back."""
+        assert self.backing
+        self.generation += 1
+        directories = []
+        for inode in [self.inodes[ino] for ino in inos if ino in self.inodes]:
+            if record := self.backing.inode(inode.ino):
+                _fill(inode, record)
+                if inode.entries is not None:
+                    directories.append((inode, inode.entries))
+                    inode.entries = None
+            else:
+                inode.nlink = 0
+                self._forget(inode)
+            self.watchers.note(inode)
+        for directory, before in directories:
+            for name, _ in before.items() ^ self.entries(directory).items():
+                self.watchers.note(directory, name)
+
+    def retire(self) -> None:
+        """The branch is gone, so a bind that still holds this tree must not accept writes."""
+        self._retired = True
+
+    def _intern(self, record: Record) -> Inode:
+        inode = self.inodes[record.ino] = Inode(record.ino, record.mode, 0)
+        _fill(inode, record)
+        return inode
+
+
+def split_digests(digests: bytes) -> list[bytes]:
+    return [digests[start : start + DIGEST] for start in range(0, len(digests), DIGEST)]
+
+
+def _fill(inode: Inode, record: Record) -> None:
+    _, inode.mode, inode.nlink, inode.size, inode.atime, inode.mtime, inode.ctime, digests = record
+    inode.chunks = [Stored(digest) for digest in split_digests(digests)]
+    inode.saved = True

@@ -1,0 +1,1 @@
+"""The typed protocol, and the wiring of a running system."""

@@ -1,0 +1,38 @@
+"""What the kernel gets from its host when that is plain CPython."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from greenlet import getcurrent, greenlet
+
+from kernel.host import Host
+
+if TYPE_CHECKING:
+    import httpx
+
+T = TypeVar("T")
+
+
+async def _on_greenlet(work: Callable[[Callable[[Awaitable[Any]], Any]], T]) -> T:
+    fiber = greenlet(work)
+    outcome = fiber.switch(getcurrent().switch)
+    while not fiber.dead:
+        outcome = fiber.switch(await outcome)
+    return outcome  # type: ignore[no-any-return]
+
+
+def _transport() -> httpx.AsyncBaseTransport:
+    import httpx
+
+    return httpx.AsyncHTTPTransport()
+
+
+def _print(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def cpython_host(report: Callable[[str], None] = _print) -> Host:
+    return Host(report, _transport, _on_greenlet)

@@ -1,0 +1,80 @@
+"""The one place where a running system is put together, for a browser's worker and for CPython alike."""
+
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.resources import files
+from stat import S_IFDIR, S_IFLNK
+
+from kernel.core import Clock, Kernel
+from kernel.driver import Driver
+from kernel.drivers.dev import dev
+from kernel.drivers.synthetic import inline
+from kernel.drivers.tree import TreeDriver, memory
+from kernel.files import SourceFile, Stat
+from kernel.host import Host
+from kernel.namespace import Bind, Namespace
+from kernel.network import Gate, Policy
+from kernel.runtimes.native import Native
+from kernel.store.workspace import Workspace
+from kernel.task import Task
+from userland import commands
+
+HOME = "/home/user"
+ENVIRONMENT = {
+    "HOME": HOME,
+    "USER": "user",
+    "LOGNAME": "user",
+    "SHELL": "/bin/bash",
+    "PATH": f"{HOME}/.local/bin:/usr/local/bin:/usr/bin:/bin",
+    "LANG": "C.UTF-8",
+}
+_DIRECTORIES = (HOME, "/etc", "/mnt", "/opt", "/usr/local/bin", "/var/tmp")
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    kernel: Kernel
+    init: Task
+    """The ancestor of every task: it has the standard namespace, environment and directory, and no network."""
+
+    async def shut_down(self) -> None:
+        import asyncio
+
+        for task in list(self.kernel.tasks.values()):
+            task.signal(9)
+        await asyncio.sleep(0)
+        await self.kernel.gate.close()
+        self.kernel.workspace.close()
+
+
+def boot(host: Host, connection: sqlite3.Connection | None = None) -> System:
+    """Start a system, inside the event loop, on a workspace's database or (with none) on files in memory.
+
+    Raises `kernel.store.database.UnreadableStore` for a database that is damaged or of a newer format.
+    """
+    now = Clock().now
+    workspace = Workspace(host, now, connection)
+    places = commands.registry()
+    native = Native(places, lambda name: commands.load(places[name]))
+    kernel = Kernel(host, now, workspace, Gate(host.transport), [native])
+    root = TreeDriver(workspace.main.tree, "store")
+    if not workspace.main.tree.root.saved:
+        _furnish(root, now)
+    temporary = memory(now)
+    temporary.plant("", Stat(S_IFDIR | 0o1777, atime=now(), mtime=now()))
+    drivers: dict[str, Driver] = {"": root, "/tmp": temporary, "/dev": dev(), "/usr/bin": native.directory()}
+    drivers |= {
+        f"/etc/{file.name}": inline(file.read_bytes()) for file in files("system").joinpath("etc").iterdir()
+    }
+    binds = (Bind(path, driver.name, {"": driver}, locked=True) for path, driver in drivers.items())
+    init = Task(kernel, Namespace(tuple(binds)), Policy(), ["init"])
+    init.env, init.cwd = ENVIRONMENT, HOME
+    init.fds = {fd: SourceFile() for fd in range(3)}
+    return System(kernel, init)
+
+
+def _furnish(root: TreeDriver, now: Callable[[], int]) -> None:
+    for path in _DIRECTORIES:
+        root.plant(path, Stat(S_IFDIR | 0o755, atime=now(), mtime=now()))
+    root.plant("/bin", Stat(S_IFLNK | 0o777, atime=now(), mtime=now()), b"usr/bin")

@@ -1,0 +1,1 @@
+"""The shell, the commands, and the code that they share."""

@@ -1,0 +1,86 @@
+"""A command's declaration, from which its parsing, its `--help` and its row in the manual all come."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any
+
+from kernel.task import Task
+from kernel.text import encode
+from userland.options import Arguments, CommandError, Option, Parser, UsageError
+
+Main = Callable[[Task, Arguments], Awaitable[int]]
+
+_STANDARD = (Option("--help", "show this help"), Option("--version", "show the version"))
+
+
+@dataclass
+class Command:
+    """Decorates `async def main(task, args) -> int`. The result is a kernel program."""
+
+    name: str
+    summary: str
+    _: KW_ONLY
+    usage: str = "[OPTION]... [FILE]..."
+    """What follows the name; several forms go on separate lines."""
+    options: Sequence[Option] = ()
+    notes: str = ""
+    """Shown after the options in `--help`."""
+    differences: Sequence[str] = ()
+    """Known differences from the original, a sentence each."""
+    failure: int = 1
+    """The status after a usage error, a `CommandError` or an `OSError`."""
+    permute: bool = True
+    digits: str | None = None
+    raw: bool = False
+    """Every word is an operand, unless the only one is `--help` or `--version`."""
+    prepare: Callable[[list[str]], list[str]] | None = None
+    """Rewrites old syntax (`tar xf`, `tail +2`) into options before they are parsed."""
+    in_shell: bool = False
+    """The command changes its own task, so a shell runs it there, as it does `cd`."""
+
+    def __call__(self, main: Main) -> CommandProgram:
+        return CommandProgram(self, main)
+
+    @cached_property
+    def parser(self) -> Parser:
+        return Parser([*_STANDARD, *self.options], self.permute, self.digits)
+
+    def help(self) -> str:
+        forms = f"\n  or:  {self.name} ".join(self.usage.split("\n"))
+        lines = [f"Usage: {self.name} {forms}".rstrip(), self.summary, ""]
+        declared = {option.key for option in self.options}
+        for option in [*self.options, *(option for option in _STANDARD if option.key not in declared)]:
+            left = f"  {'    ' if option.spelling.startswith('--') else ''}{option.spelling}"
+            lines.append(f"{left:30}{option.help}" if len(left) < 29 else f"{left}\n{'':30}{option.help}")
+        return "\n".join([*lines, *(["", self.notes.strip("\n")] if self.notes else []), ""])
+
+
+@dataclass(frozen=True, slots=True)
+class CommandProgram:
+    command: Command
+    main: Main
+
+    def __call__(self, task: Task) -> Coroutine[Any, Any, int]:
+        return self.run(task, task.argv[1:])
+
+    async def run(self, task: Task, words: list[str]) -> int:
+        command = self.command
+        try:
+            if command.raw and words != ["--help"] and words != ["--version"]:
+                return await self.main(task, Arguments([], words))
+            args = command.parser.parse(command.prepare(words) if command.prepare else words)
+            if args.given and ("help" in args or "version" in args):
+                await task.write(encode(command.help() if "help" in args else f"{command.name} (Pinion)\n"))
+                return 0
+            return await self.main(task, args)
+        except CommandError as failure:
+            advice = f"\nTry '{command.name} --help' for more information."
+            await task.warn(f"{command.name}: {failure}{advice if isinstance(failure, UsageError) else ''}")
+            return command.failure if failure.status is None else failure.status
+        except OSError as failure:
+            about = "" if failure.filename is None else f"{failure.filename}: "
+            await task.warn(f"{command.name}: {about}{failure.strerror or failure}")
+            return command.failure

@@ -1,0 +1,3 @@
+"""Commands: archives."""
+
+COMMANDS: dict[str, str] = {}

@@ -1,0 +1,5 @@
+"""Commands that are languages of their own."""
+
+COMMANDS = {
+    "jq": "jq.command:jq",
+}

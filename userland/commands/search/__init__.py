@@ -1,0 +1,3 @@
+"""Commands: search."""
+
+COMMANDS: dict[str, str] = {}

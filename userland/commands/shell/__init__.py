@@ -1,0 +1,3 @@
+"""Commands: shell."""
+
+COMMANDS: dict[str, str] = {}

@@ -1,0 +1,26 @@
+"""Commands about the environment, the clock, the terminal and the running of other commands."""
+
+COMMANDS = {
+    "clear": "tput:clear",
+    "date": "date:date",
+    "echo": "printing:echo",
+    "env": "env:env",
+    "factor": "factor:factor",
+    "getopt": "getopt:getopt",
+    "groups": "identity:groups",
+    "hostname": "identity:hostname",
+    "id": "identity:id_",
+    "nice": "wrappers:nice",
+    "nohup": "wrappers:nohup",
+    "nproc": "identity:nproc",
+    "printenv": "env:printenv",
+    "printf": "printing:printf",
+    "sleep": "waiting:sleep",
+    "sync": "sync:sync",
+    "time": "time:time",
+    "timeout": "waiting:timeout",
+    "tput": "tput:tput",
+    "uname": "identity:uname",
+    "which": "which:which",
+    "whoami": "identity:whoami",
+}
