@@ -12,10 +12,11 @@ class Destination:
     A file that is also one of `sources` is replaced in one step at the end, and only if all went well.
     """
 
-    def __init__(self, task: Task, name: str, sources: Sequence[str]) -> None:
+    def __init__(self, task: Task, name: str, sources: Sequence[str], flags: int = WRITE) -> None:
         self._task = task
         self._name = name
         self._sources = sources
+        self._flags = flags
         self._held: Capture | None = None
 
     async def __aenter__(self) -> File:
@@ -24,7 +25,7 @@ class Destination:
         elif await is_one_of(self._task, self._name, self._sources):
             self._file = self._held = Capture()
         else:
-            self._file = await self._task.fs.open(self._name, WRITE)
+            self._file = await self._task.fs.open(self._name, self._flags)
         return self._file
 
     async def __aexit__(self, failure: object, *_: object) -> None:

@@ -1,5 +1,6 @@
 """Blocks of whole lines, which is the form in which the text commands do their work."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 
 from kernel.task import Task
@@ -44,3 +45,22 @@ async def filter_lines(
             while block := await reader.read():
                 await task.write(change(block))
     return inputs.status
+
+
+class LineQueue:
+    """An input for commands that step through two at once. Only a new block costs an `await`:
+
+    line = queue.lines.popleft() if queue.lines or await queue.fill() else None
+    """
+
+    def __init__(self, reader: Reader, end: bytes) -> None:
+        self._reader, self._end = reader, end
+        self.lines: deque[bytes] = deque()
+        self.ended = False
+
+    async def fill(self) -> bool:
+        """Add the next block's lines, if there is one."""
+        lines = [] if self.ended else await read_lines(self._reader, self._end)
+        self.lines += lines
+        self.ended = not lines
+        return not self.ended

@@ -1,5 +1,6 @@
 """Checking counts, keywords and operands, with GNU's wording for those that are wrong."""
 
+import re
 import sys
 from collections.abc import Sequence
 
@@ -64,3 +65,10 @@ async def listed_files(task: Task, args: Arguments) -> list[str]:
         raise UsageError(f"extra operand {locale_quote(args.operands[0])}\n{advice}")
     names = await read_operand(task, args.get("files0-from", "-"))
     return [decode(name) for name in split_lines(names, b"\0")]
+
+
+def c_count(text: str, what: str, most: int | None = None) -> int:
+    """As `count`, with size suffixes, and in octal after `0` or hexadecimal after `0x`."""
+    if match := re.fullmatch(r"\+?(?:0[xX]([0-9a-fA-F]{1,16})|0([0-7]{1,22}))(\D*)", text):
+        text = f"{int(match[1], 16) if match[1] else int(match[2], 8)}{match[3]}"
+    return count(text, what, most=most, suffixes="bkKmMGTPEZY")

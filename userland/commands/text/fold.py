@@ -1,0 +1,68 @@
+"""fold: break long lines."""
+
+import re
+
+from kernel.task import Task
+from userland.command import Command
+from userland.commands.text.lines import filter_lines
+from userland.commands.text.operands import index
+from userland.options import Arguments, Option
+
+
+def _fitting(line: bytes, start: int, width: int) -> int:
+    """Where the text from `start` overflows, when some of its bytes move the cursor."""
+    column = 0
+    for at in range(start, len(line)):
+        byte = line[at]
+        column = (
+            (column | 7) + 1
+            if byte == 9
+            else 0
+            if byte == 13
+            else max(column - 1, 0)
+            if byte == 8
+            else column + 1
+        )
+        if column > width and at > start:
+            return at
+    return len(line)
+
+
+def _fold_line(line: bytes, width: int, at_blanks: bool, by_bytes: bool) -> bytes:
+    plain = by_bytes or not _moves_cursor(line)
+    if plain and not at_blanks:
+        return b"\n".join([line[start : start + width] for start in range(0, len(line), width)])
+    pieces, start = [], 0
+    while (stop := start + width if plain else _fitting(line, start, width)) < len(line):
+        if at_blanks:
+            stop = max(line.rfind(b" ", start, stop), line.rfind(b"\t", start, stop)) + 1 or stop
+        pieces.append(line[start:stop])
+        start = stop
+    return b"\n".join([*pieces, line[start:]])
+
+
+_moves_cursor = re.compile(rb"[\t\r\x08]").search
+
+
+@Command(
+    "fold",
+    "Break lines that are wider than 80 columns.",
+    options=[
+        Option("-b, --bytes", "count tabs, backspaces and carriage returns as one column"),
+        Option("-s, --spaces", "break after a blank where there is one"),
+        Option("-w, --width=WIDTH", "use WIDTH columns"),
+    ],
+    digits="width",
+)
+async def fold(task: Task, args: Arguments) -> int:
+    width = index(args.get("width", "80"), "number of columns", 1)
+    at_blanks, by_bytes = "spaces" in args, "bytes" in args
+
+    def fold_block(block: bytes) -> bytes:
+        short = 0 if b"\t" in block else width
+        lines = block.split(b"\n")
+        return b"\n".join(
+            [line if len(line) <= short else _fold_line(line, width, at_blanks, by_bytes) for line in lines]
+        )
+
+    return await filter_lines(task, "fold", args.operands, fold_block)

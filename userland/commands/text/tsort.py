@@ -1,0 +1,64 @@
+"""tsort: order items so that each comes before those that depend on it."""
+
+import re
+from collections import Counter
+
+from kernel.task import Task
+from kernel.text import decode
+from userland.command import Command
+from userland.commands.text.lines import join_lines
+from userland.commands.text.operands import operands, read_operand
+from userland.options import Arguments, CommandError
+
+
+class _Graph:
+    def __init__(self, words: list[bytes]) -> None:
+        self.successors: dict[bytes, list[bytes]] = {word: [] for word in sorted(set(words))}
+        """The items not yet printed."""
+        self._predecessors: dict[bytes, list[bytes]] = {word: [] for word in self.successors}
+        for before, after in zip(words[::2], words[1::2], strict=True):
+            if before != after:
+                self.successors[before].append(after)
+                self._predecessors[after].append(before)
+        self._waiting = Counter({word: len(before) for word, before in self._predecessors.items()})
+
+    def take_ready(self) -> list[bytes]:
+        order = [word for word in self.successors if not self._waiting[word]]
+        for word in order:
+            for after in reversed(self.successors.pop(word)):
+                self._waiting[after] -= 1
+                if not self._waiting[after]:
+                    order.append(after)
+        return order
+
+    def break_loop(self) -> list[bytes]:
+        """Walk backwards from the first item until one recurs, and drop the edge that closed the loop."""
+        word = next(iter(self.successors))
+        path = {word: 0}
+        while (before := min(filter(self.successors.__contains__, self._predecessors[word]))) not in path:
+            path[word := before] = len(path)
+        self.successors[before].remove(word)
+        self._predecessors[word].remove(before)
+        self._waiting[word] -= 1
+        return list(path)[path[before] :][::-1]
+
+
+@Command(
+    "tsort",
+    "Read pairs of items, and print all the items with the first of each pair before the second.",
+    usage="[FILE]",
+    differences=["A loop in the input may be broken at another place."],
+)
+async def tsort(task: Task, args: Arguments) -> int:
+    (name,) = operands(args, 0, 1)
+    words = re.findall(rb"[^ \t\n]+", await read_operand(task, name))
+    if len(words) % 2:
+        raise CommandError(f"{name}: input contains an odd number of tokens")
+    graph, status = _Graph(words), 0
+    while True:
+        await task.write(join_lines(graph.take_ready()))
+        if not graph.successors:
+            return status
+        for line in [f"{name}: input contains a loop:", *map(decode, graph.break_loop())]:
+            await task.warn(f"tsort: {line}")
+        status = 1
