@@ -1,0 +1,1 @@
+"""ls: list the contents of directories."""

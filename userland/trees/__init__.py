@@ -1,0 +1,1 @@
+"""Work on whole trees of files: walking, copying, moving and removing them."""
