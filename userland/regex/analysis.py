@@ -16,6 +16,7 @@ from userland.regex.syntax import (
     descendants,
 )
 
+_FEW_TURNS = 4
 _LINE_EDGES = (Edge.TEXT_START, Edge.TEXT_END, Edge.FINAL_NEWLINE, Edge.LINE_START, Edge.LINE_END)
 
 
@@ -108,14 +109,12 @@ def plainly_longest(tree: Node) -> bool:
     return True
 
 
-def longest_literals_first(tree: Node) -> bool:
-    """Sorts a choice between plain strings so that the first to match is the longest; says if it was one."""
-    parts = [part for part in flatten(tree) if not isinstance(part, Anchor)]
-    if len(parts) != 1 or not isinstance(only := parts[0], Choice):
-        return False
-    if not all(isinstance(node, Choice | Sequence | Char) for node in descendants(only)):
-        return False
-    if any(literal(branch) is None for branch in only.branches):
-        return False
-    only.branches.sort(key=lambda branch: -width(branch)[0])
-    return True
+def nested_loops(tree: Node) -> list[Repeat]:
+    """The loops whose body can match in more than one way, where backtracking may take exponential time."""
+    return [
+        node
+        for node in descendants(tree)
+        if isinstance(node, Repeat)
+        and (node.most is None or node.most > _FEW_TURNS)
+        and any(isinstance(inner, Repeat | Choice) for inner in descendants(node.body))
+    ]

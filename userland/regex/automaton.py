@@ -1,4 +1,4 @@
-"""A finite automaton for a POSIX expression: it finds longest matches, and tells when `re` would not."""
+"""A finite automaton that finds longest matches in linear time, and tells when `re` cannot."""
 
 import re
 from collections.abc import Iterable
@@ -24,9 +24,11 @@ _MAX_CACHED_STATES = 2_000
 _MAX_PROOF_STATES = 150
 _SAMPLES = "".join(map(chr, range(128))) + "\x85\xa0éÉ→中\u2003\udc80"
 
+Subject = Items[str] | Items[int]
+
 
 class Unsupported(Exception):
-    """The expression has a back-reference, or repeats too much to unroll."""
+    """The expression needs more than finite state, or repeats too much to unroll."""
 
 
 @dataclass(slots=True)
@@ -80,6 +82,9 @@ class Automaton:
         self._steps = [_Step([])]
         self._samples = set(_SAMPLES)
         self._start = self._build(tree, _ACCEPT)
+        # A loop in front of the start lets one pass try every starting point.
+        self._anywhere = self._add(_Step([self._start]))
+        self._steps[self._anywhere].targets.append(self._add(_Step([self._anywhere], atom="(?s:.)")))
         self._atoms = {step.atom: re.compile(step.atom) for step in self._steps if step.atom is not None}
         self._anchored = any(step.edge for step in self._steps)
         self._states: dict[tuple[frozenset[int], str], _State] = {}
@@ -96,7 +101,7 @@ class Automaton:
                 codes = [ord(node.char)] if isinstance(node, Char) else [c for r in node.ranges for c in r]
                 self._samples.update(chr(code) for code in codes)
                 return self._add(_Step([following], atom=self._emitter.emit(node)))
-            case Anchor(edge, _):
+            case Anchor(edge, False) if edge is not Edge.FINAL_NEWLINE:
                 return self._add(_Step([following], edge=edge))
             case Group(body, _):
                 return self._build(body, following)
@@ -106,7 +111,7 @@ class Automaton:
                 return following
             case Choice(branches):
                 return self._add(_Step([self._build(branch, following) for branch in branches]))
-            case Repeat():
+            case Repeat() if node.manner != "+":
                 return self._build_repeat(node, following)
         raise Unsupported
 
@@ -157,14 +162,24 @@ class Automaton:
         move = state.moves[unit] = _ACCEPT in reached, self._state(threads, char) if threads else None
         return move
 
-    def longest(self, subject: Items[str] | Items[int], start: int, stop: int) -> int:
+    def longest(self, subject: Subject, start: int, stop: int) -> int:
         """Where the longest match that begins at `start` ends, or -1."""
-        state = self._state((self._start,), _character(subject[start - 1]) if start else "")
+        return self._run(self._start, subject, start, stop)
+
+    def leftmost(self, subject: Subject, start: int, stop: int) -> int:
+        """Where the first match at or after `start` begins, or -1."""
+        end = self._run(self._anywhere, subject, start, stop)
+        return next((at for at in range(start, end + 1) if self.longest(subject, at, stop) >= 0), -1)
+
+    def _run(self, entry: int, subject: Subject, start: int, stop: int) -> int:
+        state = self._state((entry,), _character(subject[start - 1]) if start else "")
         end = -1
         for position in range(start, stop):
             unit = subject[position]
             accepts, following = state.moves.get(unit) or self._move(state, unit)
             if accepts:
+                if entry == self._anywhere:
+                    return position
                 end = position
             if following is None:
                 return end
@@ -203,3 +218,22 @@ class Automaton:
             if len(seen) > _MAX_PROOF_STATES:
                 return False
         return True
+
+    def ambiguous(self) -> bool:
+        """Whether two paths can consume the same text and arrive at the same step."""
+        alphabet = self._alphabet()
+        pending: list[tuple[int, ...]] = [(self._start,)]
+        seen: set[tuple[int, ...]] = set()
+        while pending and len(seen) <= _MAX_PROOF_STATES:
+            reached = list(pending.pop())
+            for index in reached:
+                if self._steps[index].atom is None:
+                    reached += self._steps[index].targets
+                    if len(reached) > len(self._steps):
+                        return True
+            if len(set(reached)) < len(reached):
+                return True
+            following = {tuple(sorted(self._advance(reached, char))) for char in alphabet} - seen
+            seen |= following
+            pending += following
+        return False

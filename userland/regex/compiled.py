@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, AnyStr, TypeAlias
 
-from userland.regex import analysis
+from userland.regex import analysis, rewrite
 from userland.regex.emit import Emitter
 from userland.regex.posix import PosixParser
 from userland.regex.syntax import (
@@ -28,10 +28,10 @@ from userland.regex.syntax import (
 
 if TYPE_CHECKING:
     from userland.regex.automaton import Automaton
-    from userland.regex.longest import Longest
+    from userland.regex.guided import Guided
     from userland.regex.perl import PerlParser
 
-Matcher: TypeAlias = "re.Pattern[AnyStr] | Longest[AnyStr]"
+Matcher: TypeAlias = "re.Pattern[AnyStr] | Guided[AnyStr]"
 
 _AS_LINE_EDGE = {
     Edge.TEXT_START: Edge.LINE_START,
@@ -51,9 +51,9 @@ class Regex:
         self.keeps: list[int] = []  # The empty groups that stand for \K.
         self.warnings: list[str] = []
         self.tree = self._wrap(choice([self._parse(pattern) for pattern in patterns] or [Set()]))
-        self._sorted = syntax < Syntax.PERL and analysis.longest_literals_first(self.tree)
+        self._sorted = syntax < Syntax.PERL and rewrite.order_words(self.tree)
         if syntax >= Syntax.PERL or self.groups > 99:
-            self._compile(self._source(ascii_only=True))  # `re` has limits of its own: report them now.
+            self.build(self.tree, "", True)  # `re` has limits of its own: report them now.
 
     def _parse(self, pattern: str) -> Node:
         parser: PerlParser | PosixParser
@@ -101,23 +101,22 @@ class Regex:
     @cached_property
     def bytewise(self) -> bool:
         """Whether `binary` is right for every subject, and not only for ASCII."""
-        return analysis.bytewise(self.tree) and self._first_is_longest
+        return analysis.bytewise(self.tree) and self.direct
 
     @cached_property
     def text(self) -> "Matcher[str]":
         """The matcher for any text."""
-        return self._matcher(self._source(ascii_only=False), ascii_only=False)
+        return self._matcher(self.tree, "", False, not self.first_is_longest)
 
     @cached_property
     def ascii(self) -> "Matcher[str]":
         """The matcher for ASCII text: quicker to compile and to run."""
-        return self._matcher(self._source(ascii_only=True), ascii_only=True)
+        return self._matcher(self.tree, "", True, not self.first_is_longest)
 
     @cached_property
     def binary(self) -> "Matcher[bytes]":
         """The matcher for ASCII bytes, and for all bytes if `bytewise`."""
-        source = self._source(ascii_only=True, binary=True)
-        return self._matcher(source.encode("utf-8", "surrogatepass"), ascii_only=True)
+        return self._matcher(self.tree, b"", True, not self.first_is_longest)
 
     def for_text(self, subject: str) -> "Matcher[str]":
         return self.ascii if subject.isascii() else self.text
@@ -134,13 +133,17 @@ class Regex:
         return (self.ascii_test if subject.isascii() else self.text_test).search(subject) is not None
 
     @cached_property
-    def text_test(self) -> re.Pattern[str]:
-        """Finds where the leftmost match starts; it may end too soon."""
-        return self._compile(self._source(ascii_only=False), ascii_only=False)
+    def text_test(self) -> "Matcher[str]":
+        """Its `search` says whether there is a match, and no more than that."""
+        return self._matcher(self.test_tree, "", False, False)
 
     @cached_property
-    def ascii_test(self) -> re.Pattern[str]:
-        return self._compile(self._source(ascii_only=True))
+    def ascii_test(self) -> "Matcher[str]":
+        return self._matcher(self.test_tree, "", True, False)
+
+    @cached_property
+    def test_tree(self) -> Node:
+        return rewrite.for_testing(self.tree)
 
     def matches(self, subject: str) -> Iterator[re.Match[str]]:
         """The matches of a global substitution: unlike in `re`, no empty one touches the one before."""
@@ -150,38 +153,54 @@ class Regex:
                 yield found
             previous_end = found.end()
 
-    def _source(self, ascii_only: bool, binary: bool = False) -> str:
-        return Emitter(ascii_only, binary, bool(self.flags & LINES)).emit(self.tree)
-
-    def _compile(self, source: AnyStr, ascii_only: bool = True) -> re.Pattern[AnyStr]:
+    def build(self, tree: Node, suffix: AnyStr, ascii_only: bool) -> re.Pattern[AnyStr]:
+        """Compiles a variant of the expression, then `suffix`, whose type is that of the subjects."""
+        emitter = Emitter(ascii_only, isinstance(suffix, bytes), bool(self.flags & LINES))
+        source = emitter.emit(rewrite.expose_start(tree))
         try:
-            return re.compile(source, re.ASCII if ascii_only else 0)
+            if isinstance(suffix, bytes):
+                return re.compile(source.encode("utf-8", "surrogatepass") + suffix)
+            return re.compile(source + suffix, re.ASCII if ascii_only else 0)
         except re.error as error:
             raise RegexError(error.msg) from error
         except (RecursionError, OverflowError) as error:
             raise RegexError(TOO_BIG) from error
 
-    def _matcher(self, source: AnyStr, ascii_only: bool) -> "Matcher[AnyStr]":
-        first = self._compile(source, ascii_only)
-        if self._first_is_longest:
+    def _matcher(self, tree: Node, empty: AnyStr, ascii_only: bool, extend: bool) -> "Matcher[AnyStr]":
+        first = self.build(tree, empty, ascii_only)
+        if not extend and not self.explosive:
             return first
-        from userland.regex.longest import Longest
+        from userland.regex.guided import Guided
 
-        one_more = r"(?=(?s:.)\Z)"
-        source += one_more if isinstance(source, str) else one_more.encode()
-        return Longest(first, self._compile(source, ascii_only), self._automaton)
+        one_more = r"(?=(?s:.)\Z)" if isinstance(empty, str) else rb"(?=(?s:.)\Z)"
+        before_last = self.build(tree, one_more, ascii_only) if extend else None
+        return Guided(first, before_last, self._automaton, self.explosive)
 
-    @cached_property
-    def _automaton(self) -> "Automaton | None":
+    def _automaton_for(self, tree: Node) -> "Automaton | None":
         from userland.regex.automaton import Automaton, Unsupported
 
         try:
-            return Automaton(self.tree, Emitter(False, False, bool(self.flags & LINES)))
+            return Automaton(tree, Emitter(False, False, bool(self.flags & LINES)))
         except Unsupported:
             return None
 
     @cached_property
-    def _first_is_longest(self) -> bool:
+    def _automaton(self) -> "Automaton | None":
+        return self._automaton_for(self.tree)
+
+    @property
+    def direct(self) -> bool:
+        """Whether `re` needs no help with this expression."""
+        return self.first_is_longest and not self.explosive
+
+    @cached_property
+    def explosive(self) -> bool:
+        """Whether a failing search could backtrack for ever, and an automaton can prevent it."""
+        loops = map(self._automaton_for, analysis.nested_loops(self.tree))
+        return any(loop and loop.ambiguous() for loop in loops) and self._automaton is not None
+
+    @cached_property
+    def first_is_longest(self) -> bool:
         if self.syntax >= Syntax.PERL or self._sorted or analysis.plainly_longest(self.tree):
             return True
         if self.flags & LINES and analysis.flatten(self.tree)[-1] == Anchor(Edge.LINE_END):

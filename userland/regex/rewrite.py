@@ -1,0 +1,80 @@
+"""Rewrites expression trees into equivalent ones that `re` searches faster."""
+
+from itertools import groupby
+
+from userland.regex.analysis import flatten, literal
+from userland.regex.syntax import (
+    Anchor,
+    Backreference,
+    Char,
+    Choice,
+    Group,
+    Node,
+    Repeat,
+    Sequence,
+    Set,
+    Special,
+    choice,
+    descendants,
+)
+
+_FEW_WORDS = 8
+_TRIE_DEPTH = 12
+
+
+def order_words(tree: Node) -> bool:
+    """Rearranges a choice between plain strings so that the first to match is the longest.
+
+    Returns whether the tree was such a choice. Many strings become a trie.
+    """
+    parts = [part for part in flatten(tree) if not isinstance(part, Anchor)]
+    if len(parts) != 1 or not isinstance(only := parts[0], Choice):
+        return False
+    inside = descendants(only)[1:]
+    if not all(isinstance(node, Sequence | Char) for node in inside):
+        return False
+    fold = any(isinstance(node, Char) and node.fold for node in inside)
+    words = {literal(branch) or "" for branch in only.branches}
+    if fold:
+        words = {"".join(char.lower() if len(char.lower()) == 1 else char for char in word) for word in words}
+    only.branches = _trie(sorted(words), fold, 0)
+    return True
+
+
+def _trie(words: list[str], fold: bool, depth: int) -> list[Node]:
+    if len(words) <= _FEW_WORDS or depth == _TRIE_DEPTH:
+        return [
+            Sequence([Char(char, fold) for char in word]) for word in sorted(words, key=len, reverse=True)
+        ]
+    branches: list[Node] = [
+        Sequence([Char(first, fold), choice(_trie([word[1:] for word in group], fold, depth + 1))])
+        for first, group in groupby(filter(None, words), key=lambda word: word[0])
+    ]
+    return branches if words[0] else [*branches, Sequence([])]
+
+
+def expose_start(node: Node) -> Node:
+    """Spells a leading `x+` as `xx*`, since `re` skips ahead only to a character that is not repeated."""
+    match node:
+        case Sequence([first, *rest]):
+            return Sequence([expose_start(first), *rest])
+        case Group(body, index):
+            return Group(expose_start(body), index)
+        case Repeat(Char() | Set() as body, least, most, manner) if least:
+            return Sequence([body, Repeat(body, least - 1, most and most - 1, manner)])
+    return node
+
+
+def for_testing(tree: Node) -> Node:
+    """Drops what cannot decide whether there is a match, such as the stars in `.*x+y*`."""
+    for node in descendants(tree):
+        if isinstance(node, Backreference | Special) or (isinstance(node, Repeat) and node.manner == "+"):
+            return tree
+    parts = flatten(tree)
+    for _ in ("end", "start"):
+        while parts and isinstance(last := parts[-1], Repeat) and not last.least:
+            parts.pop()
+        if parts and isinstance(last := parts[-1], Repeat):
+            parts[-1] = last.body if last.least == 1 else Repeat(last.body, last.least, last.least)
+        parts.reverse()
+    return Sequence(parts)
