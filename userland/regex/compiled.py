@@ -10,6 +10,7 @@ from userland.regex.emit import Emitter
 from userland.regex.posix import PosixParser
 from userland.regex.syntax import (
     LINES,
+    MULTILINE,
     TOO_BIG,
     WHOLE,
     WORDS,
@@ -72,7 +73,9 @@ class Regex:
 
     def _wrap(self, tree: Node) -> Node:
         if self.flags & WHOLE:
-            tree = Sequence([Anchor(Edge.TEXT_START), tree, Anchor(Edge.TEXT_END)])
+            multiline = self.flags & MULTILINE
+            start, end = (Edge.LINE_START, Edge.LINE_END) if multiline else (Edge.TEXT_START, Edge.TEXT_END)
+            tree = Sequence([Anchor(start), tree, Anchor(end)])
         elif self.flags & WORDS:
             narrow = self.syntax is Syntax.PERL
             tree = Sequence([Anchor(Edge.NO_WORD_BEFORE, narrow), tree, Anchor(Edge.NO_WORD_AFTER, narrow)])
@@ -153,10 +156,10 @@ class Regex:
                 yield found
             previous_end = found.end()
 
-    def build(self, tree: Node, suffix: AnyStr, ascii_only: bool) -> re.Pattern[AnyStr]:
+    def build(self, tree: Node, suffix: AnyStr, ascii_only: bool, prefix: str = "") -> re.Pattern[AnyStr]:
         """Compiles a variant of the expression, then `suffix`, whose type is that of the subjects."""
         emitter = Emitter(ascii_only, isinstance(suffix, bytes), bool(self.flags & LINES))
-        source = emitter.emit(rewrite.expose_start(tree))
+        source = prefix + emitter.emit(rewrite.expose_start(tree))
         try:
             if isinstance(suffix, bytes):
                 return re.compile(source.encode("utf-8", "surrogatepass") + suffix)

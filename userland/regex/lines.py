@@ -22,9 +22,11 @@ _SAMPLE = 4096
 class LineFinder:
     """Every block must end with the terminator."""
 
-    def __init__(self, patterns: tuple[str, ...], syntax: Syntax, flags: int, terminator: bytes) -> None:
+    def __init__(
+        self, patterns: tuple[str, ...], syntax: Syntax, flags: int, terminator: bytes, by_line: bool = True
+    ) -> None:
         self.terminator = terminator
-        self._arguments = patterns, syntax, flags | (LINES if terminator == b"\n" else 0)
+        self._arguments = patterns, syntax, flags | (LINES if by_line and terminator == b"\n" else 0)
         self._whole_lines: frozenset[bytes] | None = None
         self.warnings: list[str] = []
         if syntax is Syntax.FIXED and flags & (WHOLE | IGNORE_CASE) == WHOLE and len(patterns) > 1:

@@ -1,3 +1,9 @@
-"""Commands: search."""
+"""Commands that search, edit and compare text."""
 
-COMMANDS: dict[str, str] = {}
+COMMANDS = {
+    "egrep": "grep.command:egrep",
+    "fgrep": "grep.command:fgrep",
+    "grep": "grep.command:grep",
+    "rg": "rg.command:rg",
+    "sed": "sed.command:sed",
+}

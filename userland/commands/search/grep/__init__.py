@@ -1,0 +1,1 @@
+"""grep, and the scanning, printing and walking that rg shares with it."""

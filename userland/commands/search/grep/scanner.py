@@ -1,0 +1,136 @@
+"""Selects lines from one file, block by block, and hands them to a printer with their context."""
+
+import sys
+from dataclasses import dataclass
+
+from userland.commands.search.grep.printer import Printer
+from userland.regex.lines import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Extent:
+    """How much to take from each file."""
+
+    before: int = 0
+    after: int = 0
+    most: int = sys.maxsize
+
+
+class Scanner:
+    def __init__(self, printer: Printer, extent: Extent) -> None:
+        self._printer = printer
+        self._finder = printer.finder
+        self._terminator = printer.finder.terminator
+        self._extent = extent
+        self.count = 0
+        self.unused = b""
+        """What follows the last selected line in its block, once no more are wanted."""
+        self.offset = 0
+        """The place of the next block in the file."""
+        self._held = b""  # Unprinted lines from the end of the last block, which may become context.
+        self._number = 1  # The number of the line at `_counted`.
+        self._counted = 0
+        self._uncounted = b""  # Text before `_held` whose lines are counted only if another block comes.
+        self._printed = -1  # The place in the file at which printing stopped.
+        self._owed = 0  # Lines of trailing context.
+
+    @property
+    def finished(self) -> bool:
+        return self.count >= self._extent.most and not self._owed
+
+    def tally(self, block: bytes) -> int:
+        """Counts the selected lines of a block without printing them."""
+        count = self._finder.count(block)
+        if self._printer.invert:
+            count = block.count(self._terminator) - count
+        count = min(count, self._extent.most - self.count)
+        self.count += count
+        self.offset += len(block)
+        return count
+
+    def feed(self, block: bytes) -> None:
+        printer, extent, layout = self._printer, self._extent, self._printer.layout
+        alone = not (extent.before or extent.after) and layout.group_separator is None and printer.plain
+        if alone and not layout.numbers and extent.most == sys.maxsize and self._feed_whole(block):
+            self.offset += len(block)
+            return
+        spans = self._finder.spans(block, printer.invert)
+        if len(spans) >= (wanted := extent.most - self.count) > 0:
+            self.unused = block[spans[wanted - 1][1] :]
+        del spans[wanted:]
+        self.count += len(spans)
+        self._number += self._uncounted.count(self._terminator)
+        self._counted = 0
+        if alone and layout.numbers and printer.whole_lines:
+            self._feed_numbered(block, spans)
+        else:
+            self._feed_with_context(block, spans)
+        self.offset += len(block)
+
+    def _feed_whole(self, block: bytes) -> bool:
+        printer = self._printer
+        if printer.whole_lines:
+            lines = self._finder.select(block, printer.invert)
+            found = bool(lines)
+        elif (
+            printer.layout.only_matching
+            and not printer.invert
+            and (parts := self._finder.parts(block)) is not None
+        ):
+            lines, found = b"\n".join([*filter(None, parts), b""]), bool(parts)
+        else:
+            return False
+        if lines:
+            printer.start_group()
+            printer.block(lines)
+        self.count += found  # Nothing needs the exact number when lines are printed without a limit.
+        return True
+
+    def _feed_numbered(self, block: bytes, spans: list[Span]) -> None:
+        number, counted, count, terminator = self._number, 0, block.count, self._terminator
+        lines = []
+        for start, end in spans:
+            number += count(terminator, counted, start)
+            counted = start
+            lines.append((number, block[start:end]))
+        if lines:
+            self._printer.start_group()
+            self._printer.numbered(lines)
+        self._number, self._uncounted = number, block[counted:]
+
+    def _feed_with_context(self, block: bytes, spans: list[Span]) -> None:
+        shift = len(self._held)
+        text, base = self._held + block, self.offset - shift
+        position = 0
+        for start, end in spans:
+            position = self._trail(text, base, position, start + shift)
+            position = self._back(text, position, start + shift)
+            if base + position != self._printed:
+                self._printer.start_group()
+            while position < start + shift:
+                position = self._show(text, base, position, text.index(self._terminator, position) + 1, False)
+            position = self._show(text, base, position, end + shift, True)
+            self._owed = self._extent.after
+        position = self._back(text, self._trail(text, base, position, len(text)), len(text))
+        self._uncounted, self._held = text[self._counted : position], text[position:]
+
+    def _trail(self, text: bytes, base: int, position: int, limit: int) -> int:
+        while self._owed and position < limit:
+            position = self._show(text, base, position, text.index(self._terminator, position) + 1, False)
+            self._owed -= 1
+        return position
+
+    def _back(self, text: bytes, floor: int, position: int) -> int:
+        """Where the leading context of the line at `position` starts."""
+        for _ in range(self._extent.before):
+            if position <= floor:
+                break
+            position = text.rfind(self._terminator, 0, position - 1) + 1
+        return position
+
+    def _show(self, text: bytes, base: int, start: int, end: int, selected: bool) -> int:
+        self._number += text.count(self._terminator, self._counted, start)
+        self._counted = start
+        self._printer.line(self._number, base + start, text[start : end - 1], selected)
+        self._printed = base + end
+        return end

@@ -1,0 +1,1 @@
+"""rg: recursive search that honours ignore files."""

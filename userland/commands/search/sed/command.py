@@ -1,0 +1,170 @@
+"""sed: its command line, and editing files in place."""
+
+from bisect import bisect_right
+from contextlib import ExitStack
+from functools import lru_cache
+from itertools import accumulate, count
+
+from kernel.files import O_CREAT, O_EXCL, O_WRONLY, File
+from kernel.task import Task
+from kernel.text import decode, encode
+from userland.command import Command
+from userland.commands.search.sed.blocks import block_filters, line_triggers
+from userland.commands.search.sed.compiler import compile_statements
+from userland.commands.search.sed.editor import Editor, Program
+from userland.commands.search.sed.parser import Parser
+from userland.commands.search.sed.script import ScriptError
+from userland.commands.search.sed.state import Output, State
+from userland.options import Arguments, CommandError, Option, UsageError
+from userland.regex import Syntax
+from userland.streams import Reader, open_input
+
+
+@lru_cache(maxsize=128)
+def _program(text: str, syntax: Syntax, quiet: bool, newlines: bool, sandbox: bool) -> Program:
+    statements = Parser(text, syntax, sandbox).parse()
+    quiet = quiet or text.partition("\n")[0] == "#n"
+    filters = block_filters(statements, quiet) if newlines else None
+    return Program(
+        statements,
+        compile_statements(statements),
+        filters,
+        line_triggers(statements) if newlines and filters is None else None,
+        quiet,
+        needs_last=any(address.kind == "last" for each in statements for address in each.addresses),
+        numbered_ranges=[
+            (index, each.first.number)
+            for index, each in enumerate(statements)
+            if each.first and each.first.kind == "line" and each.second
+        ],
+    )
+
+
+async def _script_parts(task: Task, args: Arguments) -> list[tuple[str | None, str]]:
+    """Each piece of the script, with the name of its file if it came from one."""
+    parts: list[tuple[str | None, str]] = []
+    for key, value in args.given:
+        if key == "expression":
+            parts.append((None, value or ""))
+        elif key == "file":
+            try:
+                with await open_input(task, value or "") as file:
+                    parts.append((value, decode(await Reader(task, file).read_all()).removesuffix("\n")))
+            except OSError as failure:
+                raise CommandError(f"couldn't open file {value}: {failure.strerror}", 4) from None
+    if not parts and not args.operands:
+        raise UsageError("no script specified")
+    return parts or [(None, args.operands.pop(0))]
+
+
+def _locate(failure: ScriptError, parts: list[tuple[str | None, str]]) -> str:
+    if failure.position is None:
+        return str(failure)
+    starts = [0, *accumulate(len(text) + 1 for _, text in parts[:-1])]
+    index = bisect_right(starts, max(0, failure.position - 1)) - 1
+    name, text = parts[index]
+    before = text[: failure.position - starts[index]]
+    if name is not None:
+        return f"file {name} line {before.count(chr(10)) + 1}: {failure}"
+    ordinal = sum(name is None for name, _ in parts[: index + 1])
+    return f"-e expression #{ordinal}, char {len(encode(before))}: {failure}"
+
+
+async def _temporary(task: Task, directory: str) -> tuple[str, File]:
+    for attempt in count():
+        path = f"{directory}sed{task.pid}.{attempt}"
+        try:
+            return path, await task.fs.open(path, O_WRONLY | O_CREAT | O_EXCL, 0o600)
+        except FileExistsError:
+            continue
+        except OSError as failure:
+            raise CommandError(f"couldn't open temporary file {path}: {failure.strerror}", 4) from None
+    raise AssertionError
+
+
+async def _edit_in_place(task: Task, args: Arguments, editor: Editor, name: str) -> int:
+    """The result takes the file's place in one rename, so an error or a signal leaves the file as it was."""
+    fs = task.fs
+    try:
+        stat = await fs.stat(name)
+    except OSError as failure:
+        await task.warn(f"sed: can't read {name}: {failure.strerror}")
+        return 2
+    if not stat.is_file:
+        await task.warn(f"sed: couldn't edit {name}: not a regular file")
+        return 4
+    path = await fs.realpath(name) if "follow-symlinks" in args else name
+    directory = path[: path.rfind("/") + 1]
+    temporary, file = await _temporary(task, directory)
+    try:
+        with file:
+            status = await editor.run(["./-" if name == "-" else name], file)
+        if status:
+            await fs.unlink(temporary)
+            return status
+        await fs.chmod(temporary, stat.mode)
+        if (suffix := args.get("in-place", "")) not in ("", "*"):
+            backup = suffix.replace("*", path) if "*" in suffix else path + suffix
+            await _keep_backup(task, path, backup)
+        await fs.rename(temporary, path)
+    except BaseException:
+        if await fs.try_stat(temporary) and await fs.try_stat(path):
+            await fs.unlink(temporary)
+        raise
+    return 0
+
+
+async def _keep_backup(task: Task, path: str, backup: str) -> None:
+    try:
+        await task.fs.rename(path, backup)
+    except OSError as failure:
+        raise CommandError(f"cannot rename {path}: {failure.strerror}", 4) from None
+
+
+@Command(
+    "sed",
+    "Edit a stream of text with a script.",
+    usage="[OPTION]... SCRIPT [FILE]...\n[OPTION]... {-e SCRIPT | -f FILE}... [FILE]...",
+    options=(
+        Option("-n, --quiet, --silent", "print only what the script prints"),
+        Option("-e, --expression=SCRIPT", "add SCRIPT to the commands"),
+        Option("-f, --file=FILE", "add the commands in FILE"),
+        Option("-E, -r, --regexp-extended", "use extended regular expressions"),
+        Option("-i[SUFFIX], --in-place[=SUFFIX]", "edit the files; with SUFFIX, keep backups"),
+        Option("--follow-symlinks", "with -i, edit the file that a link leads to"),
+        Option("-s, --separate", "treat the files as separate streams"),
+        Option("-z, --null-data, --zero-terminated", "lines end with NUL"),
+        Option("-l, --line-length=N", "wrap the output of the l command at N columns"),
+        Option("-u, --unbuffered", "leave unread input to the next command"),
+        Option("-b, --binary", "keep carriage returns (always so)"),
+        Option("--sandbox", "reject the e, r and w commands"),
+    ),
+    differences=("There is no --posix or --debug.",),
+)
+async def sed(task: Task, args: Arguments) -> int:
+    parts = await _script_parts(task, args)
+    terminator = "\0" if "null-data" in args else "\n"
+    syntax = Syntax.EXTENDED if "regexp-extended" in args else Syntax.BASIC
+    text = "\n".join([text for _, text in parts])
+    try:
+        program = _program(text, syntax, "quiet" in args, terminator == "\n", "sandbox" in args)
+    except ScriptError as failure:
+        raise CommandError(_locate(failure, parts)) from None
+    length = args.get("line-length", "70")
+    if not (length.isascii() and length.isdigit()):
+        raise CommandError(f"invalid line length: {length}")
+    in_place = "in-place" in args
+    if in_place and not args.operands:
+        raise CommandError("no input files", 4)
+    names = args.operands or ["-"]
+    status = 0
+    with ExitStack() as stack:
+        state = State(terminator, Output(terminator), int(length[:18]))
+        editor = Editor(task, program, state, "unbuffered" in args, stack)
+        await editor.open_files(in_place)
+        for group in [[name] for name in names] if in_place or "separate" in args else [names]:
+            result = await (_edit_in_place(task, args, editor, group[0]) if in_place else editor.run(group))
+            status = result or status
+            if editor.quit_status is not None:
+                return status or editor.quit_status
+    return status
