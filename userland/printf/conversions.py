@@ -145,7 +145,7 @@ def format_float(spec: Spec, value: "float | Fraction") -> str:
     if finite:
         from userland.printf.long_double import exact_digits
 
-        digits = exact_digits(spec, abs(value))
+        digits = exact_digits(spec, -value if negative else value)
         prefix += "0x" if conversion in "aA" else ""
     else:
         digits = "nan" if math.isnan(value) else "inf"

@@ -1,0 +1,3 @@
+from tests.terminal import seat
+
+__all__ = ["seat"]
