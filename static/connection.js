@@ -138,6 +138,7 @@ class Connection {
 
   #enter(state, message = "") {
     if (this.#closing.signal.aborted) return;
+    if (state === "failed") this.#queue = []; // Their senders give up on them now.
     this.#state = state;
     this.#options.onState?.(state, message);
   }

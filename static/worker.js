@@ -2,6 +2,8 @@
 import { mountFiles, openFiles } from "./opfs.js";
 import { makeSnapshot, startPython } from "./python.js";
 
+const MEMORY_QUOTA = 2 ** 30;
+
 const inbox = new Map();
 const slot = (type) => {
   if (!inbox.has(type)) inbox.set(type, Promise.withResolvers());
@@ -15,34 +17,43 @@ const describe = (error) => String(error?.message ?? error).trim().split("\n").a
 const die = (error) => postMessage({ type: "died", message: describe(error) });
 
 /** Serves one client on a MessagePort or a BroadcastChannel. Returns a function that ends its session. */
-function accept(kernel, port) {
-  const session = kernel.connect((frame) => port.postMessage(frame, [frame.buffer]));
-  port.onmessage = ({ data }) => (data === "ping" ? port.postMessage("pong") : session.receive(data));
+function accept(kernel, client, port) {
+  const { receive } = kernel;
+  kernel.connect(client, (frame) => port.postMessage(frame, [frame.buffer]));
+  port.onmessage = ({ data }) => (data === "ping" ? port.postMessage("pong") : receive(client, data));
   port.postMessage("welcome");
   return () => {
+    kernel.disconnect(client);
     port.close();
-    session.close();
-    session.destroy();
   };
 }
 
 // Each guest holds a lock of its own, which the browser hands to us when its tab closes or crashes.
 function acceptGuests(kernel, id) {
   new BroadcastChannel(id).onmessage = ({ data: guest }) =>
-    navigator.locks.request(guest, accept(kernel, new BroadcastChannel(`${id} ${guest}`)));
+    navigator.locks.request(guest, accept(kernel, guest, new BroadcastChannel(`${id} ${guest}`)));
+}
+
+async function openStorage({ workspace }) {
+  if (!workspace) return { quota: MEMORY_QUOTA };
+  const [files, { quota }] = await Promise.all([openFiles(workspace), navigator.storage.estimate()]);
+  return { files, quota };
 }
 
 async function runKernel() {
-  const opening = received("open").then(({ workspace }) => workspace && openFiles(workspace));
   const arriving = received("python").then(({ parts }) => parts);
-  const [python, files] = await Promise.all([startPython("kernel", arriving), opening]);
-  const { id, port, workspace } = await received("open");
+  const [python, { files, quota }] = await Promise.all([
+    startPython("kernel", arriving),
+    received("open").then(openStorage),
+  ]);
   python._api.on_fatal = die;
-  const { raise_recursion_limit, start } = python.pyimport("system.browser.worker");
-  raise_recursion_limit();
-  const kernel = await start(files && mountFiles(python.FS, files));
-  accept(kernel, port);
-  if (workspace) acceptGuests(kernel, id);
+  const entry = python.pyimport("system.browser.worker");
+  entry.raise_recursion_limit();
+  const kernel = await entry.start(files && mountFiles(python.FS, files), quota);
+  if (typeof kernel === "string") throw new Error(kernel);
+  const { id, port } = await received("open");
+  accept(kernel, "host", port);
+  if (files) acceptGuests(kernel, id);
   postMessage({ type: "ready" });
 }
 

@@ -22,7 +22,7 @@ class FetchTransport(httpx.AsyncBaseTransport):
     """Sends no cookies and no referrer, and never answers from the browser's cache.
 
     A browser hides where a redirect leads, so the caller cannot vet it first. A redirect is therefore an
-    error unless the request has the extension `follow_redirects`. The response's extension `url` says
+    error unless the request's extension `redirect` is "follow". The response's extension `url` says
     where it ended.
     """
 
@@ -78,7 +78,7 @@ class _Exchange:
                 if name.decode("latin-1").lower() not in BROWSER_HEADERS
             ],
             "body": await request.aread() or None,
-            "redirect": "follow" if request.extensions.get("follow_redirects") else "manual",
+            "redirect": "follow" if request.extensions.get("redirect") == "follow" else "manual",
             "credentials": "omit",
             "referrerPolicy": "no-referrer",
             "cache": "no-store",

@@ -53,3 +53,26 @@ def context(browser, site_url, console_errors):
 @pytest.fixture
 def page(context):
     return context.new_page()
+
+
+@PACKAGE
+def bridges(site):
+    """The folder of the JavaScript bridges, relative to the site."""
+    return "./" + next(name for name in site.files if name.endswith("/connection.js")).rpartition("/")[0]
+
+
+@pytest.fixture
+def open_host(context):
+    """Opens a tab with nothing in it but the global `createSandbox`."""
+
+    def open_tab():
+        page = context.new_page()
+        driver.open_blank_page(page, "/")
+        return page
+
+    return open_tab
+
+
+@pytest.fixture
+def host(open_host):
+    return open_host()

@@ -68,14 +68,14 @@ def chromium_on_disk() -> Iterator[BrowserContext]:
 
 
 def open_blank_page(page: Page, url: str) -> None:
-    """Give `page` the global `createSandbox`, and wait until sandboxes start from a snapshot."""
+    """Give `page` the global `createSandbox`, and nothing else."""
     page.goto(url + "blank.html")
-    page.evaluate(
-        """async () => {
-            window.createSandbox = (await import("./pinion.js")).createSandbox;
-            await (await createSandbox()).dispose();
-        }"""
-    )
+    page.evaluate("import('./pinion.js').then((library) => void Object.assign(window, library))")
+
+
+def make_kernel_snapshot(page: Page) -> None:
+    """Have later sandboxes start as they do on a repeat visit."""
+    page.evaluate("createSandbox().then((box) => box.dispose())")
     wait_for_snapshots(page, 1)
 
 
