@@ -1,0 +1,111 @@
+"""The few ways in which the page touches the browser: options, libraries, markup and saved files."""
+
+import asyncio
+from typing import Any, TypeAlias
+
+import htpy as h
+from js import URL, Blob, Object, document, window
+from pyodide.ffi import to_js
+from pyscript import js_import
+
+from app.errors import UserError
+
+# A JavaScript object. The browser's interfaces have no Python types.
+Js: TypeAlias = Any
+
+# Long enough for the browser to begin reading a download.
+DOWNLOAD_LIFETIME_SECONDS = 60
+
+
+def js_value(value: object) -> Js:
+    """Copy dictionaries, lists and bytes into JavaScript objects, arrays and `Uint8Array`s."""
+    return to_js(value, dict_converter=Object.fromEntries)
+
+
+def site_url(path: str) -> str:
+    return str(URL.new(path, document.baseURI).href)
+
+
+async def load_library(name: str) -> Js:
+    """The exports of static/vendor/NAME.js. The browser fetches each library once."""
+    (module,) = await js_import(site_url(f"vendor/{name}.js"))
+    return module
+
+
+async def load_style(path: str) -> None:
+    link = document.querySelector(f'link[rel="stylesheet"][href="{path}"]')
+    if not link:
+        link = create(h.link(rel="stylesheet", href=path))
+        link.settled = window.Promise.withResolvers()
+        link.onload, link.onerror = link.settled.resolve, link.settled.resolve
+        document.head.append(link)
+    if (await link.settled.promise).type == "error":
+        link.remove()
+        raise UserError(f"Could not load {path}. Check the connection and try again.")
+
+
+def create(node: h.Node) -> Js:
+    """Make the element that `node` describes."""
+    holder = document.createElement("div")
+    holder.innerHTML = str(h.fragment[node])
+    return holder.firstElementChild
+
+
+def fill(element: Js, node: h.Node) -> None:
+    """Replace the content of `element`."""
+    element.innerHTML = str(h.fragment[node])
+
+
+class Morpher:
+    """Updates content in place, so that focus, selection and scroll positions stay as they are."""
+
+    def __init__(self, library: Js) -> None:
+        self._morph = library.Idiomorph.morph
+        self._options = js_value({"morphStyle": "innerHTML", "ignoreActiveValue": True})
+
+    def __call__(self, element: Js, node: h.Node) -> None:
+        self._morph(element, str(h.fragment[node]), self._options)
+
+
+def install_icons(library: Js) -> None:
+    """Put every icon into the page once, as a symbol that `components.icon` refers to."""
+    symbols = "".join(
+        f'<symbol id="icon-{name}" viewBox="0 0 24 24">{svg[svg.index(">", svg.index("<svg")) + 1 :]}'
+        for name, svg in Object.entries(library.icons).to_py()
+    ).replace("</svg>", "</symbol>")
+    sprite = f'<svg class="icon-sprite" aria-hidden="true">{symbols}</svg>'
+    document.body.insertAdjacentHTML("beforeend", sprite)
+
+
+def make_blob(parts: list[Js], media_type: str = "application/octet-stream") -> Js:
+    """Join bytes and other blobs. The browser keeps a large blob on disk."""
+    return Blob.new(js_value(parts), type=media_type)
+
+
+def save_blob(name: str, blob: Js) -> None:
+    """Hand `blob` to the browser as a download."""
+    url = URL.createObjectURL(blob)
+    create(h.a(href=url, download=name)).click()
+    asyncio.get_running_loop().call_later(DOWNLOAD_LIFETIME_SECONDS, URL.revokeObjectURL, url)
+
+
+def is_apple() -> bool:
+    return str(window.navigator.platform).startswith(("Mac", "iP"))
+
+
+def chord(event: Js) -> str:
+    """Name a key press, as in "Ctrl+Shift+P". Command is "Meta"."""
+    held = (
+        ("Ctrl", event.ctrlKey),
+        ("Meta", event.metaKey),
+        ("Alt", event.altKey),
+        ("Shift", event.shiftKey),
+    )
+    # Autofill sends key events that have no key.
+    key = getattr(event, "key", None) or ""
+    return "+".join([*(name for name, down in held if down), key.upper() if len(key) == 1 else key])
+
+
+def shortcut(keys: str) -> str:
+    """`keys` with "Mod" as the key that this platform uses for shortcuts."""
+    return keys.replace("Mod", "Meta" if is_apple() else "Ctrl")

@@ -1,0 +1,163 @@
+"""What surrounds the grid: the title bar, the launcher rail, the status bar, and the keys that work everywhere."""
+
+from functools import partial
+
+import htpy as h
+from js import document, window
+
+from app.components import Command, icon, keys, tool
+from app.dom import Js, chord, shortcut
+from app.scope import Scope
+from app.tabs import Tabs
+from app.workbench import Workbench
+
+LIGHT_SYSTEM = "(prefers-color-scheme: light)"
+PANEL_KEYS = {"terminal": "Ctrl+`"}
+KERNEL_STATES = {
+    "starting": ("warning", "Starting"),
+    "restarting": ("warning", "Restarting"),
+    "ready": ("success", "Ready"),
+    "unresponsive": ("error", "Not responding"),
+    "failed": ("error", "Stopped"),
+}
+
+
+def skeleton() -> h.Node:
+    finder = h.button(".finder", data_action="find")[
+        icon("search"), h.span(".clipped")["Find files and commands"], keys(shortcut("Mod+P"))
+    ]
+    titlebar = h.div(".titlebar")[
+        h.h1[h.img(src="static/logo.svg", alt="", width=22, height=22), "Pinion"],
+        finder,
+        h.div("#theme-switch"),
+    ]
+    return [
+        h.header(".masthead")[titlebar, h.div("#banners")],
+        h.nav(".rail", aria_label="Panels"),
+        h.main(".grid"),
+        h.footer(".statusbar"),
+        h.section(".toasts", aria_label="Notifications"),
+    ]
+
+
+class Frame:
+    def __init__(self, root: Js, workbench: Workbench, library: Js) -> None:
+        self._root = root
+        self._workbench = workbench
+        self._scope = scope = Scope(workbench.notices.report)
+        self._tabs = Tabs(workbench.grid, workbench.dialogs, scope)
+        self._tabs.mount(root.querySelector(".grid"), library)
+        self._light_system = window.matchMedia(LIGHT_SYSTEM)
+        self._shortcuts = {each.keys: each for each in self._general_commands() if each.keys}
+        self._shortcuts["F1"] = self._shortcuts[shortcut("Mod+Shift+P")]
+        scope.actions(
+            root,
+            {
+                "find": lambda _: self._palette(""),
+                "switch-theme": lambda _: self._switch_theme(),
+                "show-panel": lambda chosen: workbench.grid.show(chosen.value),
+            },
+        )
+        scope.listen(window, "keydown", self._on_key, capture=True)
+        scope.listen(self._light_system, "change", lambda _: workbench.settings.changed.emit())
+        scope.follow(workbench.settings.changed, self._apply_theme)
+        for signal in (workbench.grid.changed, workbench.settings.changed, workbench.kernel.changed):
+            scope.follow(signal, self._draw)
+        self._apply_theme()
+        self._draw()
+
+    def _general_commands(self) -> list[Command]:
+        workbench, grid = self._workbench, self._workbench.grid
+        return [
+            Command("Find a File", partial(self._palette, ""), "search", shortcut("Mod+P")),
+            Command("Show All Commands", partial(self._palette, ">"), "command", shortcut("Mod+Shift+P")),
+            Command("New Terminal", lambda: grid.activate(grid.add("terminal", {})), "plus"),
+            *(
+                Command(
+                    f"Show {kind.title}", partial(grid.show, kind.id), kind.icon, PANEL_KEYS.get(kind.id, "")
+                )
+                for kind in grid.kinds.values()
+                if kind.launchable
+            ),
+            Command("Focus the Next Group", partial(self._tabs.next_group, 1), "layout-grid", "F6"),
+            Command(
+                "Focus the Previous Group", partial(self._tabs.next_group, -1), "layout-grid", "Shift+F6"
+            ),
+            Command("Switch Between Dark and Light", self._switch_theme, "sun"),
+            Command("Restart the Kernel", workbench.kernel.restart, "rotate-ccw"),
+        ]
+
+    async def _palette(self, text: str) -> None:
+        from app.palette import Offer, Palette
+
+        grid = self._workbench.grid
+        commands = self._general_commands()
+        if slot := grid.active:
+            own = slot.panel.commands() if slot.panel else []
+            commands = [
+                *(each.under(slot.kind.title) for each in own),
+                *commands,
+                *(each.under("Tab") for each in self._tabs.commands(slot)),
+            ]
+        commands += [
+            Command(f"Go to Tab: {each.title}", partial(grid.activate, each), each.symbol)
+            for each in reversed(grid.slots.values())
+        ]
+        offer = Offer("Find a file by name, or type > for commands", self._workbench.open_file, commands)
+        await Palette(self._workbench, offer).run(text)
+
+    def _on_key(self, event: Js) -> object:
+        pressed = chord(event)
+        command = self._shortcuts.get(pressed)
+        # In a terminal, Ctrl-P recalls the last command.
+        if command is None or (pressed == "Ctrl+P" and event.target.closest(".xterm")):
+            return None
+        event.preventDefault()
+        event.stopPropagation()
+        return None if document.querySelector("dialog[open]") else command.run()
+
+    def _switch_theme(self) -> None:
+        self._workbench.settings.update(theme="dark" if self._is_light() else "light")
+
+    def _is_light(self) -> bool:
+        theme = self._workbench.settings.current.theme
+        return bool(self._light_system.matches) if theme == "system" else theme == "light"
+
+    def _apply_theme(self) -> None:
+        light = self._is_light()
+        document.documentElement.dataset.theme = "light" if light else "dark"
+        switch = tool(
+            f"Use the {'dark' if light else 'light'} theme", "switch-theme", "moon" if light else "sun"
+        )
+        self._workbench.morph(self._root.querySelector("#theme-switch"), switch)
+
+    def _draw(self) -> None:
+        workbench = self._workbench
+        active = workbench.grid.active
+        launchers = [
+            h.button(
+                {"aria-current": "true" if active and active.kind is kind else None},
+                data_action="show-panel",
+                value=kind.id,
+                title=kind.title,
+                aria_label=kind.title,
+            )[icon(kind.icon), h.span[kind.title]]
+            for kind in workbench.grid.kinds.values()
+            if kind.launchable
+        ]
+        workbench.morph(self._root.querySelector(".rail"), launchers)
+        workbench.morph(self._root.querySelector(".statusbar"), self._status())
+
+    def _status(self) -> h.Node:
+        workbench, kernel = self._workbench, self._workbench.kernel
+        tone, state = KERNEL_STATES[kernel.state]
+        storage = "Saved in this browser" if kernel.durable else "Files are not saved"
+        model = workbench.settings.current.model_name or "No model"
+        return [
+            h.span("#kernel-state", role="status")[h.span(class_=["lamp", tone]), state],
+            kernel.state == "ready" and h.span[icon("hard-drive"), storage],
+            h.span(".spacer"),
+            h.button(data_action="show-panel", value="settings", title="Choose the model")[
+                icon("bot"), model
+            ],
+        ]

@@ -1,0 +1,90 @@
+"""Starts the page: joins the kernel, builds the frame, and opens the saved layout or Home."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any
+
+from js import URL, document, window
+
+from app.configuration import Settings
+from app.dom import Js, Morpher, fill, install_icons, load_library, load_style
+from app.frame import Frame, skeleton
+from app.kernel import Kernel
+from app.notices import Notices
+from app.registry import PanelType
+from app.scope import Scope
+from app.web_storage import WebStorage
+from app.workbench import Workbench
+
+STYLES = ("vendor/base.css", "static/css/components.css", "static/css/frame.css")
+DEFAULT_WORKSPACE = "default"
+
+
+async def main(kinds: Sequence[PanelType]) -> None:
+    address = URL.new(window.location.href)
+    workspace = address.searchParams.get("workspace") or DEFAULT_WORKSPACE
+    root = document.querySelector("#app")
+    fill(root, skeleton())
+    notices = Notices(root.querySelector(".toasts"), root.querySelector("#banners"))
+    scope = Scope(notices.report)
+    _show_stray_errors(scope, notices)
+
+    storage = WebStorage(window.localStorage, workspace)
+    settings = Settings(storage, WebStorage(window.sessionStorage, workspace), notices.report)
+    scope.listen(
+        window,
+        "storage",
+        lambda event: storage.is_key(event.key, "configuration", "model-key") and settings.reload(),
+    )
+    kernel = Kernel(workspace, settings, notices)
+
+    library, *_ = await asyncio.gather(load_library("base"), *map(load_style, STYLES))
+    install_icons(library)
+    workbench = Workbench(kinds, kernel, storage, settings, notices, Morpher(library))
+    Frame(root, workbench, library)
+    _refuse_stray_drops(scope)
+    _open_first_panels(workbench, address, scope)
+    document.querySelector("#boot").remove()
+
+
+def _open_first_panels(workbench: Workbench, address: Js, scope: Scope) -> None:
+    grid = workbench.grid
+    restored = grid.restore()
+    wanted = list(address.searchParams.getAll("open"))
+    known = [kind for kind in wanted if kind in grid.kinds and grid.kinds[kind].launchable]
+    for kind in wanted:
+        if kind not in known:
+            workbench.notices.toast(f"There is no panel called “{kind}”.", "warning")
+    for kind in known or ([] if restored else ["home"]):
+        scope.spawn(grid.show(kind))
+    if grid.active and not known:
+        scope.spawn(grid.activate(grid.active))
+    # From here on the saved layout decides what a reload opens.
+    address.searchParams.delete("open")
+    window.history.replaceState(None, "", address.href)
+
+
+def _show_stray_errors(scope: Scope, notices: Notices) -> None:
+    def from_loop(_: object, context: dict[str, Any]) -> None:
+        notices.report(context.get("exception") or RuntimeError(context["message"]))
+
+    def from_script(event: Js) -> None:
+        # The browser's own warnings, such as that about resize observers, come without an error.
+        if event.error:
+            notices.toast(f"Something went wrong in Pinion: {event.message}", "error")
+
+    asyncio.get_running_loop().set_exception_handler(from_loop)
+    scope.listen(window, "error", from_script)
+    scope.listen(window, "unhandledrejection", lambda event: notices.toast(str(event.reason), "error"))
+
+
+def _refuse_stray_drops(scope: Scope) -> None:
+    """A file dropped outside Files would replace the page."""
+
+    def refuse(event: Js) -> None:
+        if not event.defaultPrevented and event.dataTransfer.types.includes("Files"):
+            event.preventDefault()
+            event.dataTransfer.dropEffect = "none"
+
+    scope.listen(window, "dragover", refuse)
+    scope.listen(window, "drop", refuse)

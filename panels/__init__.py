@@ -1,0 +1,64 @@
+"""The panels, in the launcher's order. Each is imported, with its styles and libraries, on first use."""
+
+from app.registry import Area, PanelType
+
+PROSE = "static/css/prose.css"
+
+PANELS = (
+    PanelType("home", "Home", "house", "panels.home:Home", styles=("static/css/home.css",)),
+    PanelType(
+        "files", "Files", "files", "panels.files.panel:Files", Area.LEFT, styles=("static/css/files.css",)
+    ),
+    PanelType(
+        "terminal",
+        "Terminal",
+        "square-terminal",
+        "panels.terminal.panel:Terminal",
+        Area.BOTTOM,
+        several=True,
+        styles=("vendor/xterm.css", "static/css/terminal.css"),
+        libraries=("xterm",),
+    ),
+    PanelType(
+        "agent",
+        "Agent",
+        "bot",
+        "panels.agent.panel:Agent",
+        Area.RIGHT,
+        styles=(PROSE, "static/css/agent.css"),
+    ),
+    PanelType(
+        "deck",
+        "Deck",
+        "presentation",
+        "panels.deck.panel:DeckPanel",
+        several=True,
+        styles=("vendor/reveal.css", PROSE, "static/css/deck.css"),
+        libraries=("reveal", "purify"),
+    ),
+    PanelType(
+        "settings",
+        "Settings",
+        "settings",
+        "panels.settings:SettingsPanel",
+        styles=("static/css/settings.css",),
+    ),
+    PanelType(
+        "editor",
+        "Editor",
+        "",
+        "panels.editor.panel:Editor",
+        launchable=False,
+        styles=("static/css/editor.css",),
+        libraries=("codemirror", "languages"),
+    ),
+    PanelType(
+        "preview",
+        "Preview",
+        "eye",
+        "panels.preview:Preview",
+        file_title="Preview {}",
+        launchable=False,
+        styles=(PROSE, "static/css/preview.css"),
+    ),
+)

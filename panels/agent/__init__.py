@@ -1,0 +1,1 @@
+"""The Agent panel: give the coding agent a task, and watch it work."""

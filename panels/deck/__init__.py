@@ -1,0 +1,1 @@
+"""The Deck panel: presents a Markdown file with reveal.js."""

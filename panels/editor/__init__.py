@@ -1,0 +1,1 @@
+"""The editor panel: one text file in CodeMirror."""

@@ -1,0 +1,1 @@
+"""The Files panel: a live tree of the workspace, with uploads and downloads."""

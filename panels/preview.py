@@ -1,0 +1,128 @@
+"""The preview panel: Markdown, tables, images, sound and video, and the bytes of anything else."""
+
+import csv
+import io
+import itertools
+import posixpath
+
+import htpy as h
+from js import URL
+
+from app import documents
+from app.components import byte_size, empty_state, notice, tool
+from app.dom import fill, load_library, make_blob
+from app.markdown import new_parser, split_front_matter
+from app.panel import Panel
+from app.paths import MARKDOWN, MEDIA_TYPES, TABLES, abbreviated, extension
+from system.protocol.client import CallError
+from system.protocol.files import ReadFile, StatFile
+
+LARGEST_TEXT = 2_000_000
+LARGEST_MEDIA = 200_000_000
+TABLE_BYTES, TABLE_ROWS, TABLE_COLUMNS = 1_000_000, 500, 100
+HEX_BYTES, HEX_WIDTH = 1 << 15, 16
+
+
+class Preview(Panel):
+    async def start(self) -> None:
+        self._path: str = self.slot.state["path"]
+        self._media_url = ""
+        toolbar = h.div(".toolbar")[
+            h.span(".clipped.muted")[abbreviated(self._path)],
+            h.span(".spacer"),
+            h.span(".preview-size.muted"),
+            tool("Open as text", "edit", "pencil"),
+        ]
+        fill(self.root, [toolbar, h.div(".scroller", tabindex="0", role="group", aria_label=self.slot.title)])
+        self._body = self.find(".scroller")
+        folder = posixpath.dirname(self._path)
+        self.scope.actions(self.root, {"edit": lambda _: self.workbench.grid.show("editor", path=self._path)})
+        self.scope.listen(
+            self._body, "click", lambda event: documents.follow_link(event, self.workbench, folder)
+        )
+        self.scope.listen(self._body, "error", lambda _: self._on_unreadable(), capture=True)
+        self.scope.defer(lambda: URL.revokeObjectURL(self._media_url))
+        self.scope.spawn(self.workbench.files.follow(self._path, self._refresh))
+
+    def focus(self) -> None:
+        self._body.focus()
+
+    async def _refresh(self) -> None:
+        kernel, suffix = self.workbench.kernel, extension(self._path)
+        try:
+            size = (await kernel.call(StatFile(self._path))).size
+            self.find(".preview-size").textContent = byte_size(size)
+            if suffix in MARKDOWN:
+                await self._show_markdown()
+            elif suffix in MEDIA_TYPES:
+                await self._show_media(MEDIA_TYPES[suffix])
+            elif suffix in TABLES:
+                start = (await kernel.call(ReadFile(self._path, size=TABLE_BYTES))).data
+                fill(self._body, table_view(start, "\t" if suffix == ".tsv" else ",", size > len(start)))
+            else:
+                start = (await kernel.call(ReadFile(self._path, size=HEX_BYTES))).data
+                cut = (
+                    size > len(start) and h.p(".preview-cut")[f"These are the first {byte_size(len(start))}."]
+                )
+                fill(self._body, [h.pre(".preview-hex")[hex_dump(start)], cut])
+        except CallError as error:
+            fill(self._body, notice("warning", str(error)))
+
+    async def _show_markdown(self) -> None:
+        contents = await self.workbench.files.read(self._path, LARGEST_TEXT)
+        _, text = split_front_matter(contents.data.decode(errors="replace"))
+        fragment = documents.clean(await load_library("purify"), new_parser(html=True).render(text))
+        if not self.find(".preview-document"):
+            fill(self._body, h.div(".preview-document.prose"))
+        self._body.firstChild.replaceChildren(fragment)
+        await documents.complete(self._body, self.workbench, self._path)
+
+    async def _show_media(self, media_type: str) -> None:
+        kind = media_type.partition("/")[0]
+        limit = documents.LARGEST_IMAGE if kind == "image" else LARGEST_MEDIA
+        content = (await self.workbench.files.read(self._path, limit)).data
+        if kind == "image":
+            element: h.Node = h.img(
+                src=documents.image_url(self._path, content), alt=posixpath.basename(self._path)
+            )
+        else:
+            URL.revokeObjectURL(self._media_url)
+            self._media_url = URL.createObjectURL(make_blob([content], media_type))
+            element = (h.audio if kind == "audio" else h.video)(src=self._media_url, controls=True)
+        fill(self._body, h.div(".preview-media")[element])
+
+    def _on_unreadable(self) -> None:
+        if extension(self._path) in MEDIA_TYPES:
+            explanation = "It is damaged, or in a format that this browser does not know."
+            fill(self._body, empty_state("file-image", "This file cannot be shown", explanation))
+
+
+def table_view(content: bytes, delimiter: str, is_cut: bool) -> h.Node:
+    text = content.decode("utf-8-sig", errors="replace")
+    first_line = text.partition("\n")[0]
+    if first_line.count(";") > first_line.count(delimiter):
+        delimiter = ";"  # As spreadsheets write it where the comma is the decimal mark.
+    try:
+        rows = list(
+            itertools.islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), TABLE_ROWS + 2)
+        )
+    except csv.Error as error:
+        return notice("warning", f"This file cannot be read as a table: {error}.")
+    if is_cut or len(rows) > TABLE_ROWS + 1:
+        is_cut, rows = True, rows[:-1]
+    is_cut = is_cut or any(len(row) > TABLE_COLUMNS for row in rows)
+    head = h.thead[(h.tr[(h.th[cell] for cell in row[:TABLE_COLUMNS])] for row in rows[:1])]
+    body = h.tbody[(h.tr[(h.td[cell] for cell in row[:TABLE_COLUMNS])] for row in rows[1:])]
+    return [
+        h.table(".preview-table")[head, body],
+        is_cut and h.p(".preview-cut")["This is only the start of the table."],
+    ]
+
+
+def hex_dump(content: bytes) -> str:
+    printable = bytes(byte if 32 <= byte < 127 else ord(".") for byte in range(256))
+    rows = ((offset, content[offset : offset + HEX_WIDTH]) for offset in range(0, len(content), HEX_WIDTH))
+    return "\n".join(
+        f"{offset:08x}  {row.hex(' '):<{HEX_WIDTH * 3}} {row.translate(printable).decode()}"
+        for offset, row in rows
+    )

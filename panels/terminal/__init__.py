@@ -1,0 +1,1 @@
+"""The Terminal panel: xterm.js on a terminal of the kernel."""

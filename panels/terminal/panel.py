@@ -1,0 +1,180 @@
+"""Joins xterm.js to a shell, and starts another when that one ends or its kernel does."""
+
+import asyncio
+import secrets
+from urllib.parse import unquote, urlsplit
+
+import htpy as h
+from js import ResizeObserver, performance, window
+
+from app.components import Command, spinner
+from app.dom import Js, chord, fill, is_apple, js_value
+from app.files import KERNEL_GONE
+from app.panel import Panel
+from app.paths import HOME
+from app.scope import Batched
+from panels.terminal import appearance
+from panels.terminal.key_row import KeyRow
+from panels.terminal.links import Links
+from panels.terminal.search import Search
+from system.protocol.client import CallError
+from system.protocol.shell import OpenTerminal, Output, ResizeTerminal, TerminalInput
+
+PROMPT_MARK = "pinion:prompt"
+# With more than this waiting to be drawn, the program waits too. It bounds the delay of Ctrl-C.
+MOST_UNDRAWN = 1 << 17
+LONGEST_TITLE = 200
+# Undo what a program that was cut short may have set: attributes, mouse reports, bracketed paste, a hidden cursor.
+RESET_MODES = "\x1b[0m\x1b[?1;1000;1002;1003;1006;2004l\x1b[?25h"
+LEAVE_FULL_SCREEN = "\x1b[?1049l"
+
+
+class Terminal(Panel):
+    async def start(self) -> None:
+        scope, library = self.scope, self.slot.libraries["xterm"]
+        self._key = ""
+        self._typed_ahead = bytearray()
+        self._prompted = False
+        self._undrawn = 0
+        self._drawn = asyncio.Event()
+        self._enter: asyncio.Event | None = None
+        self._on_drawn = scope.callback(self._drawn.set)
+        waiting = h.p(".terminal-waiting", role="status")[spinner(), "Starting the shell"]
+        fill(self.root, [h.div(".terminal-screen"), waiting])
+
+        self._xterm = xterm = library.Terminal.new(js_value(appearance.options(self.root)))
+        scope.defer(lambda: xterm.dispose())
+        self._fit = library.FitAddon.new()
+        for addon in (self._fit, library.Unicode11Addon.new()):
+            xterm.loadAddon(addon)
+        xterm.unicode.activeVersion = "11"
+        self._key_row = KeyRow(self, xterm)
+        xterm.open(self.find(".terminal-screen"))
+        self._fit_to_panel()
+        self._search = Search(self, xterm, library)
+        Links(self, xterm, library)
+        self._listen()
+        scope.spawn(self._run_shells())
+
+    def focus(self) -> None:
+        self._xterm.focus()
+
+    def commands(self) -> list[Command]:
+        return [
+            Command("Find", self._search.open, "search", "Meta+F" if is_apple() else "Ctrl+Shift+F"),
+            Command("Copy", self._copy, "copy", "Meta+C" if is_apple() else "Ctrl+Shift+C"),
+            Command("Select All", lambda: self._xterm.selectAll()),
+            Command("Clear", lambda: self._xterm.clear(), "eraser"),
+            Command("Restart the Shell", self.slot.restart, "rotate-ccw"),
+            Command("Switch Screen Reader Mode", self._switch_screen_reader),
+        ]
+
+    def _listen(self) -> None:
+        scope, xterm = self.scope, self._xterm
+        self._shortcuts = {command.keys: command for command in self.commands() if command.keys}
+        scope.subscribe(
+            xterm.onData, lambda text, *_: self._send(self._key_row.modified(text).encode(errors="replace"))
+        )
+        scope.subscribe(xterm.onBinary, lambda text, *_: self._send(text.encode("latin-1")))
+        scope.subscribe(
+            xterm.onTitleChange, lambda title, *_: self.slot.label(title[:LONGEST_TITLE] or "Terminal")
+        )
+        scope.subscribe(xterm.onResize, self._on_resize)
+        xterm.attachCustomKeyEventHandler(scope.callback(self._is_for_shell))
+        xterm.parser.registerOscHandler(7, scope.callback(self._on_directory))
+        xterm.parser.registerOscHandler(133, scope.callback(self._on_prompt))
+        observer = ResizeObserver.new(scope.callback(Batched(scope, 0.03, self._fit_to_panel).request))
+        observer.observe(self.find(".terminal-screen"))
+        scope.defer(lambda: observer.disconnect())
+        scope.follow(self.workbench.settings.changed, lambda: appearance.apply_theme(xterm, self.root))
+
+    async def _run_shells(self) -> None:
+        kernel, xterm = self.workbench.kernel, self._xterm
+        while True:
+            await kernel.ready()
+            self._key = secrets.token_hex(8)
+            request = OpenTerminal(self._key, xterm.rows, xterm.cols, self.slot.state.get("cwd"))
+            asyncio.get_running_loop().call_soon(self._send, b"")
+            try:
+                ending = f"The shell exited with status {await kernel.call(request, self._on_output)}."
+            except CallError as error:
+                ending = "" if error.code == KERNEL_GONE else f"The shell failed: {error}"
+            self._key = ""
+            self.find(".terminal-waiting").hidden = True
+            if not ending:
+                self._say("The kernel stopped, and this shell with it. A new one starts when it is back.")
+                continue
+            self._say(f"{ending} Press Enter for a new one.")
+            self._enter = asyncio.Event()
+            await self._enter.wait()
+            self._enter = None
+
+    def _say(self, message: str) -> None:
+        leave = LEAVE_FULL_SCREEN if self._xterm.buffer.active.type == "alternate" else ""
+        self._xterm.write(f"{leave}{RESET_MODES}\r\n\x1b[90m[{message}]\x1b[0m\r\n")
+
+    async def _on_output(self, output: Output) -> None:
+        if self._undrawn == 0:
+            self.find(".terminal-waiting").hidden = True
+        self._undrawn += len(output.data)
+        if self._undrawn < MOST_UNDRAWN:
+            self._xterm.write(js_value(output.data))
+            return
+        self._drawn.clear()
+        self._xterm.write(js_value(output.data), self._on_drawn)
+        await self._drawn.wait()
+        self._undrawn = 0
+
+    def _send(self, data: bytes) -> None:
+        if self._enter:
+            if b"\r" in data:
+                self._enter.set()
+            return
+        self._typed_ahead += data
+        if self._key and self._typed_ahead:
+            self.workbench.kernel.post(TerminalInput(self._key, bytes(self._typed_ahead)))
+            self._typed_ahead.clear()
+
+    def _fit_to_panel(self) -> None:
+        if self.slot.api.isVisible and self.root.clientWidth and self.root.clientHeight:
+            self._fit.fit()
+
+    def _on_resize(self, size: Js, *_: object) -> None:
+        if self._key:
+            self.workbench.kernel.post(ResizeTerminal(self._key, size.rows, size.cols))
+
+    def _on_directory(self, url: str) -> bool:
+        directory = unquote(urlsplit(url).path, errors="surrogateescape")
+        if directory.startswith("/") and directory != self.slot.state.get("cwd", HOME):
+            self.slot.remember(cwd=directory)
+        return True
+
+    def _on_prompt(self, mark: str) -> bool:
+        if mark == "B" and not self._prompted:
+            self._prompted = True
+            if not performance.getEntriesByName(PROMPT_MARK).length:
+                performance.mark(PROMPT_MARK)
+            self.scope.spawn(appearance.use_graphics_card(self._xterm, self.scope))
+        return True
+
+    def _is_for_shell(self, event: Js) -> bool:
+        if event.type != "keydown" or not (event.ctrlKey or event.metaKey):
+            return True
+        pressed = chord(event)
+        if pressed == "Ctrl+C" and self._xterm.hasSelection() and not is_apple():
+            pressed = "Ctrl+Shift+C"
+        if command := self._shortcuts.get(pressed):
+            event.preventDefault()
+            self.scope.call(command.run)
+            return False
+        # The browser pastes, and xterm.js takes the text from that event.
+        return is_apple() or pressed not in ("Ctrl+V", "Ctrl+Shift+V")
+
+    async def _copy(self) -> None:
+        if text := self._xterm.getSelection():
+            # With the selection gone, the next Ctrl-C interrupts.
+            self._xterm.clearSelection()
+            await window.navigator.clipboard.writeText(text)
+
+    def _switch_screen_reader(self) -> None:
+        self._xterm.options.screenReaderMode = not self._xterm.options.screenReaderMode
