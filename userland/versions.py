@@ -6,7 +6,7 @@ from string import ascii_letters
 _Parts = list[tuple[str, int, str]]
 
 _RUNS = re.compile(r"([^0-9]*)0*([0-9]*)")
-_REVERSED_SUFFIX = re.compile(r"(?:[A-Za-z0-9~]*[A-Za-z~]\.(?=.))*", re.DOTALL)
+_REVERSED_SUFFIX = re.compile(r"(?:[A-Za-z0-9~]*[A-Za-z~]\.)*")
 _SPECIAL = {"": 0, ".": 1, "..": 2}
 # A tilde comes first, then the end of a run, then letters, then everything else.
 _END = "\1"

@@ -1,14 +1,14 @@
 """cat: copy files to standard output."""
 
 import re
-from itertools import count
 
 from kernel.task import Task
 from userland.command import Command
+from userland.commands.text.lines import number_lines
 from userland.options import Arguments, Option
 from userland.streams import Inputs, Reader
 
-_INVISIBLE = re.compile(rb"[^\t\n -~]")
+_VISIBLE = b"\t\n" + bytes(range(32, 127))
 _EMPTY_LINES = re.compile(rb"\n\n\n+")
 _SHORTHANDS = {
     "show-all": ("show-nonprinting", "show-ends", "show-tabs"),
@@ -17,8 +17,8 @@ _SHORTHANDS = {
 }
 
 
-def _visible(match: re.Match[bytes]) -> bytes:
-    high, code = divmod(match[0][0], 128)
+def _visible(byte: int) -> bytes:
+    high, code = divmod(byte, 128)
     return b"M-" * high + (b"%c" % code if 32 <= code < 127 else b"^%c" % (code ^ 64))
 
 
@@ -27,7 +27,7 @@ class _Marker:
 
     def __init__(self, args: Arguments) -> None:
         self._wanted = {option for key, _ in args.given for option in _SHORTHANDS.get(key, (key,))}
-        self._numbers = count(1)
+        self._number_due = 1
         self._last = b"\n"
         self.held = b""
         """A carriage return, whose form depends on whether a newline follows."""
@@ -38,7 +38,8 @@ class _Marker:
             block = _EMPTY_LINES.sub(b"\n\n", last + block)[len(last) :]
         self._last = (last + block[-2:])[-2:]
         if "show-nonprinting" in wanted:
-            block = _INVISIBLE.sub(_visible, block)
+            for byte in set(block.translate(None, _VISIBLE)):
+                block = block.replace(bytes([byte]), _visible(byte))
         if "show-tabs" in wanted:
             block = block.replace(b"\t", b"^I")
         if "number" in wanted or "number-nonblank" in wanted:
@@ -50,13 +51,12 @@ class _Marker:
         return block
 
     def _number(self, block: bytes, at_line_start: bool) -> bytes:
-        lines, numbers = block.split(b"\n"), self._numbers
-        part = slice(0 if at_line_start else 1, None if lines[-1] else -1)
-        if "number-nonblank" in self._wanted:
-            lines[part] = [line and b"%6d\t%b" % (next(numbers), line) for line in lines[part]]
-        else:
-            lines[part] = [b"%6d\t%b" % (next(numbers), line) for line in lines[part]]
-        return b"\n".join(lines)
+        start = 0 if at_line_start else block.find(b"\n") + 1 or len(block)
+        if start == len(block):
+            return block
+        on_empty = b"" if "number-nonblank" in self._wanted else None
+        numbered, self._number_due = number_lines(block[start:], b"%6d\t", self._number_due, 1, on_empty)
+        return block[:start] + numbered
 
 
 def _feeds_itself(task: Task, reader: Reader) -> bool:

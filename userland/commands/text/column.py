@@ -1,11 +1,14 @@
 """column: lay lines out in columns or as a table."""
 
 import re
-from itertools import zip_longest
+from functools import partial
+from operator import add
 
+from kernel.files import check_gathered
 from kernel.task import Task
 from kernel.text import decode, encode
 from userland.command import Command
+from userland.commands.text.lines import in_steps
 from userland.commands.text.operands import count
 from userland.options import Arguments, CommandError, Option
 from userland.streams import Inputs
@@ -14,8 +17,13 @@ from userland.width import display_width
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 
 
+def _widths(texts: list[str]) -> list[int]:
+    whole = "".join(texts)
+    return list(map(len if whole.isascii() and whole.isprintable() else display_width, texts))
+
+
 def _fill(entries: list[str], screen: int, across: bool) -> list[str]:
-    widest = max(map(display_width, entries))
+    widest = max(_widths(entries))
     if widest >= screen:
         return entries
     pitch = (widest | 7) + 1
@@ -33,6 +41,8 @@ def _cells(lines: list[str], args: Arguments) -> list[list[str]]:
     if limit == 1:
         return [[line] for line in lines]
     if separators := args.get("separator"):
+        if len(separators) == 1:
+            return [line.split(separators, limit - 1) if line else [] for line in lines]
         split = re.compile(f"[{re.escape(separators)}]").split
         return [split(line, max(limit - 1, 0)) if line else [] for line in lines]
     split = re.compile(r"[ \t]+").split
@@ -64,28 +74,34 @@ def _as_json(args: Arguments, names: list[str], rows: list[list[str]], shown: li
     return [text.replace("\n      },\n      {", "\n      },{")]
 
 
-def _table(lines: list[str], args: Arguments) -> list[str]:
-    rows = _cells(lines, args)
+def _pad(cells: list[str], width: int, right: bool, last: bool) -> list[str]:
+    if last and not right:
+        return cells
+    gaps = [" " * (width - own) for own in _widths(cells)]
+    if not right:
+        return list(map(add, cells, gaps))
+    return [gap + cell if cell or not last else "" for gap, cell in zip(gaps, cells, strict=True)]
+
+
+async def _table(task: Task, lines: list[str], args: Arguments) -> list[str]:
+    rows = await in_steps(task, partial(_cells, args=args), lines)
     names = list(filter(None, args.get("table-columns", "").split(",")))
-    total = max(len(names), *map(len, rows))
+    total = max(len(names), max(map(len, rows)))
     hidden, right = _chosen(args, "table-hide", names, total), _chosen(args, "table-right", names, total)
     order = dict.fromkeys([*_chosen(args, "table-order", names, total), *range(total)])
     shown = [at for at in order if at not in hidden]
     if "json" in args:
         return _as_json(args, names, rows, shown)
-    headed = bool(names) and "table-noheadings" not in args
-    columns = list(zip_longest(names if headed else [""] * total, *rows, fillvalue=""))
-    padded = []
+    if names and "table-noheadings" not in args:
+        rows.insert(0, names)
+    padded, size = [], 0
     for at in shown:
-        cells = columns[at][not headed :]
-        widths = list(map(display_width, cells))
-        widest = max(widths)
-        if at in right:
-            padded.append([" " * (widest - width) + cell for cell, width in zip(cells, widths, strict=True)])
-        elif at != shown[-1]:
-            padded.append([cell + " " * (widest - width) for cell, width in zip(cells, widths, strict=True)])
-        else:
-            padded.append(list(cells))
+        cells = [row[at] if at < len(row) else "" for row in rows]
+        width = max(await in_steps(task, _widths, cells))
+        check_gathered(size := size + (width * (at != shown[-1] or at in right) + 1) * len(cells))
+        padded.append(
+            await in_steps(task, partial(_pad, width=width, right=at in right, last=at == shown[-1]), cells)
+        )
     return list(map(args.get("output-separator", "  ").join, zip(*padded, strict=True)))
 
 
@@ -140,6 +156,6 @@ async def column(task: Task, args: Arguments) -> int:
     if "keep-empty-lines" not in args:
         lines = list(filter(None, lines))
     if lines:
-        lines = _table(lines, args) if tabular else _fill(lines, screen, "fillrows" in args)
+        lines = await _table(task, lines, args) if tabular else _fill(lines, screen, "fillrows" in args)
         await task.write(encode("\n".join([*lines, ""])))
     return inputs.status

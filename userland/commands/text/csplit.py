@@ -72,14 +72,14 @@ class _Splitter:
         self.made: list[str] = []
 
     async def run(self, cuts: list[_Cut]) -> None:
-        total = len(self._lines)
+        total, drops = len(self._lines), "suppress-matched" in self._args
         for cut in cuts:
             keep = not cut.written.startswith("%")
             for turn in counting() if cut.repeats is None else range(cut.repeats + 1):
                 stop = await self._find(cut) if cut.test else max(cut.number * (turn + 1) - 1, self._start)
-                if stop is not None and self._start <= stop < total + bool(cut.test):
+                if stop is not None and self._start <= stop < total + (bool(cut.test) or drops):
                     await self._piece(stop, keep)
-                    self._start += "suppress-matched" in self._args
+                    self._start += drops
                     self._searched = max(
                         self._searched,
                         self._start

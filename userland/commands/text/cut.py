@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 
 from kernel.task import Task
 from kernel.text import encode
@@ -10,18 +11,20 @@ from userland.command import Command
 from userland.commands.text.lines import (
     ZERO_TERMINATED,
     filter_lines,
+    interleave,
     join_lines,
     line_end,
     split_lines,
     terminated,
 )
-from userland.commands.text.ranges import Ranges, complement, parse_ranges
+from userland.commands.text.ranges import END, Ranges, complement, parse_ranges
 from userland.options import Arguments, Option, UsageError
 from userland.streams import Inputs
 
 _LISTS = ("bytes", "characters", "fields")
 _LARGE_BLOCK = 2048
-_MAX_TABLE_FIELDS = 64
+_MAX_PATTERN_FIELDS = 32
+_LINES_PER_MATCH = 8
 
 
 def _cut_bytes(ranges: Ranges, joint: bytes, end: bytes, block: bytes) -> bytes:
@@ -39,18 +42,28 @@ class _FieldCutter:
     ) -> None:
         self._ranges, self._delimiter, self._joint, self._end = ranges, delimiter, joint, end
         self._only_delimited = only_delimited
-        self._other_bytes = bytes(range(256)).translate(None, delimiter + end)
+        self._suits_pattern = (
+            bool(ranges)
+            and delimiter not in (end, b"\xff")
+            and all(bound <= _MAX_PATTERN_FIELDS or bound == END for pair in ranges for bound in pair)
+            and (joint == delimiter or all(stop - start == 1 for start, stop in ranges))
+            and (ranges[-1][0] > 0 or not only_delimited)
+        )
 
     def cut(self, block: bytes) -> bytes:
         delimiter, end, joint, ranges = self._delimiter, self._end, self._joint, self._ranges
-        if len(block) > _LARGE_BLOCK and (table := self._cut_table(terminated(block, end))):
-            return table
+        if (
+            len(block) > _LARGE_BLOCK
+            and self._suits_pattern
+            and (quick := self._cut_by_pattern(terminated(block, end)))
+        ):
+            return quick
         # When the delimiter is the line end, the whole input is one line.
         lines = [block.removesuffix(end)] if delimiter == end else split_lines(block, end)
         if self._only_delimited:
             lines = [line for line in lines if delimiter in line]
         splits = max(ranges[-1][1] if ranges else 0, 1)
-        rows = [line.split(delimiter, splits) for line in lines]
+        rows = (line.split(delimiter, splits) for line in lines)
         if len(ranges) == 1:
             part = slice(*ranges[0])
             return join_lines([joint.join(row[part]) if len(row) > 1 else row[0] for row in rows], end)
@@ -61,25 +74,40 @@ class _FieldCutter:
         ]
         return join_lines(lines, end)
 
-    def _cut_table(self, block: bytes) -> bytes | None:
-        """The quick way, for a block whose lines all have the same number of fields."""
-        delimiter, end = self._delimiter, self._end
-        skeleton = block.translate(None, self._other_bytes)
-        width = skeleton.index(end) + 1
-        if not 1 < width <= _MAX_TABLE_FIELDS or skeleton != skeleton[:width] * (len(skeleton) // width):
-            return None
-        ranges = [(start, min(stop, width)) for start, stop in self._ranges if start < width]
-        if not ranges or self._joint != delimiter:
-            return None
-        pattern, position = b"", 0
-        fields = [b"[^%b]*+" % re.escape(byte) for byte in [delimiter] * (width - 1) + [end]]
-        for start, stop in ranges:
-            pattern += b"".join(field + b"." for field in fields[position:start])
-            pattern += b"(%b)." % b".".join(fields[start:stop])
+    def _cut_by_pattern(self, block: bytes) -> bytes | None:
+        """The quick way, which works if every line has the fields that are wanted.
+
+        A line that lacks one runs on into the next, so that too few matches are found. Made-up lines
+        complete the last match, and show that it is a real one.
+        """
+        lines, end, parts = block.count(self._end), self._end, len(self._ranges)
+        made_up = _LINES_PER_MATCH - lines % _LINES_PER_MATCH
+        padded = block + ((b"\xff" + self._delimiter) * _MAX_PATTERN_FIELDS + b"\xff" + end) * made_up
+        has_more = block.count(self._delimiter, 0, block.index(end)) >= self._ranges[-1][1]
+        for more_follow in (True, False) if has_more else (False,):
+            matches = re.findall(self._pattern(more_follow), padded, re.DOTALL)
+            if len(matches) * _LINES_PER_MATCH == lines + made_up and matches[-1][-1]:
+                found = list(chain.from_iterable(matches))[: lines * parts]
+                if parts == 1:
+                    return join_lines(found, end)
+                return interleave(found, ([self._joint] * (parts - 1) + [end]) * lines, len(found))
+        return None
+
+    def _pattern(self, more_follow: bool) -> bytes:
+        """`re` excludes one byte far more quickly than two, and only a line's last field needs both."""
+        delimiter, end = re.escape(self._delimiter), re.escape(self._end)
+        field, last_field = b"[^%b]*+" % delimiter, b"[^%b%b]*+" % (delimiter, end)
+        line, position = b"", 0
+        for start, stop in self._ranges:
+            line += (field + b".") * (start - position)
+            if more_follow or stop < self._ranges[-1][1]:
+                line += b"(%b)." % b".".join([field] * (stop - start))
+            elif stop == END:
+                line += b"([^%b]*+)" % end
+            else:
+                line += b"(%b)" % (b"%b?+" % delimiter).join([last_field] * (stop - start))
             position = stop
-        pattern += (fields[-1] + b".") * (position < width)
-        found = re.findall(pattern, block, re.DOTALL)
-        return join_lines(found if len(ranges) == 1 else list(map(delimiter.join, found)), end)
+        return (line + b"[^%b]*+." % end) * _LINES_PER_MATCH + b"|.+"
 
 
 @lru_cache(maxsize=64)

@@ -21,11 +21,13 @@ OPTIONS = (
     Option("--tag", "print lines in the BSD style"),
     Option("-z, --zero", "end each line with NUL, and do not escape names"),
     Option("--ignore-missing", "with -c, pass over files that do not exist"),
-    Option("--quiet", "with -c, do not print OK"),
-    Option("--status", "with -c, print nothing"),
+    Option("-q, --quiet", "with -c, do not print OK"),
+    Option("-s, --status", "with -c, print nothing"),
     Option("--strict", "with -c, fail on a badly formed line"),
     Option("-w, --warn", "with -c, report each badly formed line"),
 )
+_MODES = (Option("-b, --binary", "mark each name with *"), Option("-t, --text", "do not (the default)"))
+_ANY_SHA = "sha"
 _TAGGED = re.compile(r"[ \t]*(\\?)(\w+)(?:-([0-9]{1,3}))? ?\((.*)\)[ \t]*=[ \t]*([0-9a-fA-F]+)")
 _PLAIN = re.compile(r"[ \t]*(\\?)([0-9a-fA-F]+)[ \t][ *]?(.+)")
 _UNESCAPED = {"\\\\": "\\", "\\n": "\n", "\\r": "\r"}
@@ -70,14 +72,14 @@ def _parse(line: str, expected: str) -> tuple[_Algorithm, str, str] | None:
     if match := _TAGGED.fullmatch(line):
         escaped, tag, _, path, digest = match.groups()
         algorithm = _Algorithm(tag.lower(), 4 * len(digest))
-        if algorithm.tag != tag + (f"-{match[3]}" if match[3] else "") or expected not in (
-            "",
-            algorithm.name,
+        if algorithm.tag != tag + (f"-{match[3]}" if match[3] else "") or not algorithm.name.startswith(
+            expected
         ):
             return None
     elif match := _PLAIN.fullmatch(line):
         escaped, digest, path = match.groups()
-        algorithm = _Algorithm(expected, 4 * len(digest))
+        bits = 4 * len(digest)
+        algorithm = _Algorithm(f"sha{1 if bits == 160 else bits}" if expected == _ANY_SHA else expected, bits)
     else:
         return None
     if escaped:
@@ -166,12 +168,10 @@ async def print_digests(task: Task, command: str, args: Arguments, name: str, ta
 
 
 def _command(name: str, algorithm: str) -> CommandProgram:
-    modes = [Option("-b, --binary", "mark each name with *"), Option("-t, --text", "do not (the default)")]
-
     @Command(
         name,
         f"Print or check {_Algorithm(algorithm, BITS[algorithm]).tag} digests.",
-        options=[*modes, *[LENGTH] * (algorithm == "blake2b"), *OPTIONS],
+        options=[*_MODES, *[LENGTH] * (algorithm == "blake2b"), *OPTIONS],
     )
     async def digests(task: Task, args: Arguments) -> int:
         if "check" in args:
@@ -188,3 +188,18 @@ sha256sum = _command("sha256sum", "sha256")
 sha384sum = _command("sha384sum", "sha384")
 sha512sum = _command("sha512sum", "sha512")
 b2sum = _command("b2sum", "blake2b")
+
+
+@Command(
+    "shasum",
+    "Print or check SHA digests.",
+    options=[Option("-a, --algorithm=BITS", "1 (the default), 224, 256, 384 or 512"), *_MODES, *OPTIONS],
+    differences=["SHA-512/224, SHA-512/256, `-U` and `-0` are not implemented."],
+)
+async def shasum(task: Task, args: Arguments) -> int:
+    algorithm = "sha" + args.get("algorithm", "1")
+    if algorithm not in BITS:
+        raise UsageError("Unrecognized algorithm")
+    if "check" in args:
+        return await check_digests(task, "shasum", args, algorithm if "algorithm" in args else _ANY_SHA)
+    return await print_digests(task, "shasum", args, algorithm, "tag" in args)

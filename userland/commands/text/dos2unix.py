@@ -86,7 +86,8 @@ def _command(name: str, system: str) -> CommandProgram:
                     await task.write(_convert(await read_operand(task, source), args, to_dos))
                 else:
                     await _convert_file(task, args, source, target, to_dos)
-                    message = f"converting file {source} {f'to file {target} in' if step > 1 else 'to'} {system} format..."
+                    where = f"to file {target} in" if step > 1 else "to"
+                    message = f"converting file {source} {where} {system} format..."
             except _SkippedError as reason:
                 message, status = "Skipping " + str(reason).format(source), status or int(streamed)
             except OSError as failure:

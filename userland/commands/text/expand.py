@@ -28,7 +28,7 @@ class _Stops:
     @classmethod
     def of(cls, args: Arguments) -> "_Stops":
         stops = cls()
-        for item in re.findall(r"[^, \t]+", ",".join(args.all("tabs"))):
+        for item in re.findall(r"[^, \t]+", ",".join(args.all("tabs") + args.all("old-tabs"))):
             if not re.fullmatch(r"[/+]?[0-9]+", item):
                 raise CommandError(f"tab size contains invalid character(s): {locale_quote(item)}")
             if len(item) > 20 or (column := int(item.lstrip("/"))) > MAX_WIDTH:
@@ -54,7 +54,8 @@ class _Stops:
 
     def expand(self, line: bytes) -> bytes:
         *tabbed, last = line.split(b"\t")
-        pieces, column = [], 0
+        pieces: list[bytes] = []
+        column = 0
         for text in tabbed:
             first, *backspaced = text.split(b"\b")
             column += len(first)
@@ -66,7 +67,8 @@ class _Stops:
         return b"".join(pieces) + last
 
     def unexpand(self, line: bytes) -> bytes:
-        pieces, column = [], 0
+        pieces: list[bytes] = []
+        column = 0
         for piece in _PIECES.findall(line):
             if piece[0] in b" \t":
                 piece, column = self._to_tabs(piece, column, at_start=not pieces)
@@ -126,7 +128,7 @@ def _old_list(words: list[str]) -> list[str]:
     "Turn tabs into spaces.",
     options=[Option("-i, --initial", "convert only the tabs that indent a line"), _TABS],
     notes=_NOTES,
-    digits="tabs",
+    digits="old-tabs",
     prepare=_old_list,
 )
 async def expand(task: Task, args: Arguments) -> int:
@@ -141,13 +143,6 @@ async def expand(task: Task, args: Arguments) -> int:
     return await _convert(task, "expand", args.operands, expand_block)
 
 
-def _old_width(words: list[str]) -> list[str]:
-    """Unlike `-t`, the old `-NUM` does not imply `-a`."""
-    if words and re.fullmatch(r"-[0-9][0-9,]*", words[0]):
-        return [f"-t{words[0][1:]}", *["--first-only"] * ("-a" not in words), *words[1:]]
-    return words
-
-
 @Command(
     "unexpand",
     "Turn the blanks that indent lines into tabs.",
@@ -157,7 +152,7 @@ def _old_width(words: list[str]) -> list[str]:
         _TABS,
     ],
     notes=_NOTES,
-    prepare=_old_width,
+    digits="old-tabs",
 )
 async def unexpand(task: Task, args: Arguments) -> int:
     everywhere = ("all" in args or "tabs" in args) and "first-only" not in args

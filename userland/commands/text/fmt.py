@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from string import punctuation
 
 from kernel.task import Task
 from kernel.text import encode
 from userland.command import Command
-from userland.commands.text.lines import read_lines
+from userland.commands.text.lines import split_lines
 from userland.commands.text.operands import count
 from userland.options import Arguments, Option
 from userland.streams import Inputs
@@ -85,13 +86,13 @@ class _Formatter:
         self._other_indent = 0
         self._tabs = False
 
-    def add(self, raw: bytes) -> bytes:
+    def add(self, raw: bytes, end: bytes) -> bytes:
         """Take a line, and give whatever output it completes."""
         line, output = self._read(raw), b""
         if self._paragraph and not (line.text and self._continues(line) and len(self._words) < _MAX_WORDS):
             output = self.finish()
         if not line.text:
-            return output + line.raw + b"\n"
+            return output + line.raw + (end if line.raw.strip() != self._prefix else b"\n")
         self._paragraph.append(line)
         column = line.indent
         for text, blanks in _WORD.findall(line.text):
@@ -144,7 +145,8 @@ class _Formatter:
             self._other_indent = 0 if first.indent else _TAGGED_INDENT
         words[-1].period = words[-1].final = True
         breaks = self._breaks(words, first.indent)
-        output, start = [], 0
+        output: list[bytes] = []
+        start = 0
         while start < len(words):
             stop, column = breaks[start], first.margin + len(self._prefix)
             indent = self._other_indent if start else first.indent
@@ -161,7 +163,7 @@ class _Formatter:
     def _breaks(self, words: list[_Word], first_indent: int) -> list[int]:
         """For a line that starts at each word, the word that should start the next."""
         total, width, goal = len(words), self._width, self._goal
-        steps = [before.space + len(word.text) for before, word in zip(words, words[1:], strict=False)]
+        steps = [before.space + len(word.text) for before, word in pairwise(words)]
         costs, breaks, lengths = [0] * (total + 1), [total] * (total + 1), [0] * total
         for start in reversed(range(total)):
             length = (self._other_indent if start else first_indent) + len(words[start].text)
@@ -208,8 +210,11 @@ async def fmt(task: Task, args: Arguments) -> int:
     with Inputs(task, "fmt", args.operands, "cannot open '{name}' for reading: {why}") as inputs:
         async for reader in inputs:
             formatter = _Formatter(args)
-            while lines := await read_lines(reader):
+            async for block in reader.lines():
+                lines, end = split_lines(block), b"\n" * block.endswith(b"\n")
                 for start in range(0, len(lines), 128):
-                    await task.write(b"".join(map(formatter.add, lines[start : start + 128])))
+                    await task.write(
+                        b"".join([formatter.add(line, end) for line in lines[start : start + 128]])
+                    )
             await task.write(formatter.finish())
     return inputs.status

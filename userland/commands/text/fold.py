@@ -2,11 +2,14 @@
 
 import re
 
+from kernel.files import check_gathered
 from kernel.task import Task
 from userland.command import Command
-from userland.commands.text.lines import filter_lines
 from userland.commands.text.operands import index
 from userland.options import Arguments, Option
+from userland.streams import Inputs
+
+_moves_cursor = re.compile(rb"[\t\r\x08]").search
 
 
 def _fitting(line: bytes, start: int, width: int) -> int:
@@ -41,9 +44,6 @@ def _fold_line(line: bytes, width: int, at_blanks: bool, by_bytes: bool) -> byte
     return b"\n".join([*pieces, line[start:]])
 
 
-_moves_cursor = re.compile(rb"[\t\r\x08]").search
-
-
 @Command(
     "fold",
     "Break lines that are wider than 80 columns.",
@@ -65,4 +65,12 @@ async def fold(task: Task, args: Arguments) -> int:
             [line if len(line) <= short else _fold_line(line, width, at_blanks, by_bytes) for line in lines]
         )
 
-    return await filter_lines(task, "fold", args.operands, fold_block)
+    with Inputs(task, "fold", args.operands) as inputs:
+        async for reader in inputs:
+            rest = b""  # Less than a row, so that a line with no end still flows.
+            async for block in reader:
+                folded, newline, rest = fold_block(rest + block).rpartition(b"\n")
+                check_gathered(len(rest))
+                await task.write(folded + newline)
+            await task.write(rest)
+    return inputs.status

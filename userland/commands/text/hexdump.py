@@ -4,13 +4,14 @@ import re
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 
 from kernel.task import Task
 from kernel.text import decode, encode
 from userland.command import Command
 from userland.commands.text.operands import c_count, read_operand
-from userland.commands.text.rows import CONTROL_NAMES, ESCAPED_BYTES, MAX_ROW, PRINTABLE, Rows
+from userland.commands.text.rows import CONTROL_NAMES, ESCAPED_BYTES, INTEGER_CODES, MAX_ROW, PRINTABLE, Rows
 from userland.options import Arguments, CommandError, Option
 from userland.printf.conversions import SPEC_PATTERN, Spec, format_float, format_integer, format_text
 from userland.streams import Inputs
@@ -67,14 +68,32 @@ class _Conversion:
         )
 
 
-@dataclass(slots=True)
+@dataclass
 class _Unit:
     repeats: int
     parts: list[str | _Conversion] = field(default_factory=list)
     size: int = 0
     at_end: bool = False
 
+    @cached_property
+    def _template(self) -> tuple[str, str] | None:
+        """For a repeated plain integer, formats for `%` and `struct` that do all the repeats at once."""
+        match self.parts:
+            case [str(before), _Conversion(letter, spec, size), str(after)] if (
+                letter in "diouxX"
+                and spec.flags in ("", "0", "-")
+                and spec.precision < 0
+                and self.repeats > 1
+            ):
+                template = (before + spec.template + after) * self.repeats
+                code = INTEGER_CODES[size] if letter in "di" else INTEGER_CODES[size].upper()
+                return template[:-1] if after[-1:].isspace() else template, f"<{self.repeats}{code}"
+        return None
+
     def show(self, row: bytes, start: int, offset: int) -> str:
+        if self._template and start + self.size * self.repeats <= len(row):
+            template, layout = self._template
+            return template % struct.unpack_from(layout, row, start)
         output = []
         for _ in range(self.repeats or 1):
             for part in self.parts:

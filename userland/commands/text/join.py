@@ -15,6 +15,7 @@ from userland.streams import Reader, open_input
 Fields = list[bytes]
 
 _BLANKS = re.compile(rb"[ \t\n]+")
+_TAB, _NEWLINE = b"\t\n"
 _MOST_PENDING = 1 << 14
 
 
@@ -81,9 +82,10 @@ class _Side:
             self.step()
 
     def _split(self, line: bytes) -> tuple[Fields, bytes]:
-        if not self._tab:
+        fields = line.split(self._tab or b" ") if line else []
+        if not self._tab and (b"" in fields or _TAB in line or _NEWLINE in line):
             line = line.lstrip(b" \t\n")
-        fields = [] if not line else line.split(self._tab) if self._tab else _BLANKS.split(line)
+            fields = _BLANKS.split(line) if line else []
         key = fields[self.column] if self.column < len(fields) else b""
         return fields, key.upper() if self._folds else key
 

@@ -1,12 +1,19 @@
 """Blocks of whole lines, which is the form in which the text commands do their work."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count, islice
+from typing import TypeVar
 
 from kernel.task import Task
 from userland.options import Arguments, Option
 from userland.streams import Inputs, Reader
 
+T = TypeVar("T")
+U = TypeVar("U")
+
+STEP = 1 << 16
+"""How many lines of a long list are handled between chances to yield."""
 ZERO_TERMINATED = Option("-z, --zero-terminated", "lines end with NUL, not newline")
 
 
@@ -30,6 +37,27 @@ def terminated(block: bytes, end: bytes = b"\n") -> bytes:
     return block if not block or block.endswith(end) else block + end
 
 
+def interleave(first: Iterable[bytes], second: Iterable[bytes], pairs: int) -> bytes:
+    """One from each in turn, joined."""
+    parts = [b""] * (2 * pairs)
+    parts[::2], parts[1::2] = first, second
+    return b"".join(parts)
+
+
+def number_lines(
+    block: bytes, label: bytes, first: int, step: int, on_empty: bytes | None
+) -> tuple[bytes, int]:
+    """The block with a `%d` label, or `on_empty`, before each line; and the next number."""
+    label = b"\n" + label
+    ending = b"\n" * block.endswith(b"\n")
+    template = (b"\n" + block.removesuffix(b"\n").replace(b"%", b"%%")).replace(b"\n", label) + ending
+    if on_empty is not None:
+        for _ in range(2):  # Neighbouring matches overlap.
+            template = template.replace(label + b"\n", b"\n" + on_empty + b"\n")
+    numbers = tuple(islice(count(first, step), template.count(label)))
+    return template[1:] % numbers, first + step * len(numbers)
+
+
 async def read_lines(reader: Reader, end: bytes = b"\n") -> list[bytes]:
     """The lines of the next block, or none at the end of the input."""
     return split_lines(await reader.lines(end).read(), end)
@@ -45,6 +73,16 @@ async def filter_lines(
             while block := await reader.read():
                 await task.write(change(block))
     return inputs.status
+
+
+async def in_steps(task: Task, change: Callable[[list[T]], Iterable[U]], items: list[T]) -> list[U]:
+    """`change(items)`, done a stretch at a time so that the task can be interrupted."""
+    results: list[U] = []
+    for start in range(0, len(items), STEP):
+        if task.due():
+            await task.pause()
+        results += change(items[start : start + STEP])
+    return results
 
 
 class LineQueue:

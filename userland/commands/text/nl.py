@@ -6,7 +6,7 @@ from collections.abc import Callable
 from kernel.task import Task
 from kernel.text import decode, encode
 from userland.command import Command
-from userland.commands.text.lines import filter_lines, join_lines, split_lines
+from userland.commands.text.lines import filter_lines, join_lines, number_lines, split_lines, terminated
 from userland.commands.text.operands import MAX_WIDTH, count
 from userland.options import Arguments, CommandError, Option, UsageError
 from userland.printf.quoting import locale_quote
@@ -46,6 +46,7 @@ class _Numberer:
         self._margin = b" " * (width + len(separator))
         mark = encode(args.get("section-delimiter", "\\:"))
         mark += b":" * (len(mark) == 1)
+        self._mark = mark
         header, self._style, footer = (self._style_of(args, part) for part in ("header", "body", "footer"))
         self._sections = {mark * 3: header, mark * 2: self._style, mark: footer} if mark else {}
 
@@ -64,6 +65,11 @@ class _Numberer:
 
     def number(self, block: bytes) -> bytes:
         sections, template, style, number = self._sections, self._template, self._style, self._next
+        every = style == self._any_line and self._blanks_per_number == 1
+        if (every or style is bool) and self._mark not in block and b"\n" not in template:
+            margin = None if every else self._margin
+            block, self._next = number_lines(terminated(block), template[:-2], number, self._step, margin)
+            return block
         output = []
         for line in split_lines(block):
             if line in sections:

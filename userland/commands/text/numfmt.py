@@ -1,8 +1,6 @@
 """numfmt: convert numbers to and from forms such as 1.5K."""
 
-import math
 import re
-from fractions import Fraction
 
 from kernel.task import Task
 from kernel.text import decode, encode
@@ -10,6 +8,7 @@ from userland.command import Command
 from userland.commands.text.lines import ZERO_TERMINATED, line_end
 from userland.commands.text.operands import MAX_WIDTH, count, keyword
 from userland.commands.text.ranges import END, parse_ranges
+from userland.commands.text.seq import fixed_point
 from userland.options import Arguments, CommandError, Option
 from userland.printf.quoting import locale_quote
 from userland.sizes import UNITS
@@ -34,17 +33,12 @@ def _unit_size(text: str) -> int:
     return count(text if text[-1:].isdigit() else text + "B", "unit size", 1, suffixes=UNITS)
 
 
-def _decimal(value: Fraction, places: int) -> str:
-    digits = str(abs(round(value * 10**places))).zfill(places + 1)
-    return "-" * (value < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
-
-
 class _Converter:
     def __init__(self, args: Arguments) -> None:
         self._from = keyword(args.get("from", "none"), "--from", ("auto", *_SCALES))
         self._to = keyword(args.get("to", "none"), "--to", _SCALES)
         self._rounding = keyword(args.get("round", "from-zero"), "--round", _ROUNDINGS)
-        self._factor = Fraction(_unit_size(args.get("from-unit", "1")), _unit_size(args.get("to-unit", "1")))
+        self._from_unit, self._to_unit = (_unit_size(args.get(key, "1")) for key in ("from-unit", "to-unit"))
         self._suffix = args.get("suffix", "")
         padding = args.get("padding", "")
         self._padding = (
@@ -64,65 +58,65 @@ class _Converter:
         self._padding = self._padding if self._zeros else width or self._padding
 
     def convert(self, text: str, keep_width: int) -> str:
-        value, places = self._read(text.removesuffix(self._suffix).lstrip(" \t"))
-        shown = self._show(value * self._factor, places) + self._suffix
+        top, bottom, places = self._read(text.removesuffix(self._suffix).lstrip(" \t"))
+        shown = self._show(top * self._from_unit, bottom * self._to_unit, places) + self._suffix
         padding = self._padding or keep_width
         return self._before + (shown.rjust(padding) if padding > 0 else shown.ljust(-padding)) + self._after
 
-    def _read(self, text: str) -> tuple[Fraction, int]:
-        quoted = locale_quote(text)
+    def _read(self, text: str) -> tuple[int, int, int]:
+        """A numerator, a denominator, and the decimal places to keep."""
         if not (match := _NUMBER.fullmatch(text)):
-            raise _BadNumberError(f"invalid number: {quoted}")
+            raise _BadNumberError(f"invalid number: {locale_quote(text)}")
         number, fraction, unit, rest = match.groups("")
         if max(len(number) - len(fraction), len(fraction)) > _MAX_DIGITS:
-            raise _BadNumberError(f"value too large to be converted: {quoted}")
+            raise _BadNumberError(f"value too large to be converted: {locale_quote(text)}")
         if unit not in UNITS:
-            raise _BadNumberError(f"invalid suffix in input: {quoted}")
+            raise _BadNumberError(f"invalid suffix in input: {locale_quote(text)}")
+        digits = int(number.replace(".", ""))
         if not unit:
-            return Fraction(number), len(fraction)
+            return digits, 10 ** len(fraction), len(fraction)
         if self._from == "none":
-            raise _BadNumberError(f"rejecting suffix in input: {quoted} (consider using --from)")
+            raise _BadNumberError(f"rejecting suffix in input: {locale_quote(text)} (consider using --from)")
         binary = rest.startswith("i") and self._from in ("auto", "iec-i")
         if self._from == "iec-i" and not binary:
-            raise _BadNumberError(f"missing 'i' suffix in input: {quoted} (e.g Ki/Mi/Gi)")
+            raise _BadNumberError(f"missing 'i' suffix in input: {locale_quote(text)} (e.g Ki/Mi/Gi)")
         if rest[binary:]:
-            raise _BadNumberError(f"invalid suffix in input {quoted}: {locale_quote(rest[binary:])}")
-        return Fraction(number) * (1024 if binary or self._from == "iec" else 1000) ** (
-            UNITS.index(unit) + 1
-        ), 0
+            raise _BadNumberError(
+                f"invalid suffix in input {locale_quote(text)}: {locale_quote(rest[binary:])}"
+            )
+        base = 1024 if binary or self._from == "iec" else 1000
+        return digits * base ** (UNITS.index(unit) + 1), 10 ** len(fraction), 0
 
-    def _round(self, value: Fraction, places: int) -> Fraction:
-        size, how = abs(value) * 10**places, self._rounding
-        away = how == "from-zero" or how == ("up" if value > 0 else "down")
-        whole = (
-            math.floor(size + Fraction(1, 2))
-            if how == "nearest"
-            else math.ceil(size)
-            if away
-            else math.floor(size)
-        )
-        return Fraction(-whole if value < 0 else whole, 10**places)
+    def _round(self, top: int, bottom: int) -> int:
+        how = self._rounding
+        away = how == "from-zero" or how == ("up" if top > 0 else "down")
+        whole = (abs(top) + (bottom // 2 if how == "nearest" else bottom - 1 if away else 0)) // bottom
+        return -whole if top < 0 else whole
 
-    def _show(self, value: Fraction, places: int) -> str:
+    def _show(self, top: int, bottom: int, places: int) -> str:
+        """The value is the fraction `top / bottom`."""
         precision = self._precision
         if self._to == "none":
             places = places if precision is None else precision
-            if len(str(int(abs(value)))) + places > _EXACT_DIGITS:
+            if len(str(abs(top) // bottom)) + places > _EXACT_DIGITS:
                 raise _BadNumberError(
-                    f"value too large to be printed: '{float(value):g}' (consider using --to)"
+                    f"value too large to be printed: '{top / bottom:g}' (consider using --to)"
                 )
-            return _decimal(self._round(value, places), places).zfill(self._zeros)
+            return fixed_point(self._round(top * 10**places, bottom), places).zfill(self._zeros)
         base, power = 1000 if self._to == "si" else 1024, 0
-        while abs(value) >= base:
-            value, power = value / base, power + 1
-        value = self._round(value, int(abs(value) < 10) if precision is None else min(precision, 3 * power))
-        if abs(value) >= base:
-            value, power = value / base, power + 1
+        while abs(top) >= base * bottom:
+            bottom, power = bottom * base, power + 1
+        scale = 10 ** (int(abs(top) < 10 * bottom) if precision is None else min(precision, 3 * power))
+        top, bottom = self._round(top * scale, bottom), scale
+        if abs(top) >= base * bottom:
+            bottom, power = bottom * base, power + 1
         if power > len(UNITS):
             raise _BadNumberError("value too large to be printed (cannot handle values > 999Y)")
-        places = int(0 < abs(value) < 10 and power > 0) if precision is None else precision
+        places = int(0 < abs(top) < 10 * bottom and power > 0) if precision is None else precision
         unit = UNITS[power - 1] + "i" * (self._to == "iec-i") if power else ""
-        return _decimal(value, places).zfill(self._zeros) + unit
+        digits, rest = divmod(top * 10**places, bottom)
+        digits += 2 * rest + digits % 2 > bottom  # A half goes to the even side, as in printf.
+        return fixed_point(digits, places).zfill(self._zeros) + unit
 
 
 class _Lines:
@@ -131,6 +125,8 @@ class _Lines:
         self._delimiter = args.get("delimiter")
         if self._delimiter is not None and len(encode(self._delimiter)) > 1:
             raise CommandError("the delimiter must be a single character")
+        if len(args.all("field")) > 1:
+            raise CommandError("multiple field specifications")
         fields = args.get("field", "1")
         self._ranges = [(0, END)] if fields == "-" else parse_ranges(fields)
         self._invalid = keyword(

@@ -12,16 +12,16 @@ from typing import Any
 from kernel.task import Task
 from userland.command import Command
 from userland.commands.text.operands import c_count, keyword
-from userland.commands.text.rows import CONTROL_NAMES, ESCAPED_BYTES, MAX_ROW, PRINTABLE, Rows
+from userland.commands.text.rows import CONTROL_NAMES, ESCAPED_BYTES, INTEGER_CODES, MAX_ROW, PRINTABLE, Rows
 from userland.options import Arguments, CommandError, Option
 from userland.printf.quoting import locale_quote
 from userland.streams import Inputs
 
 _TYPE = re.compile(r"(?:([ac])|([doux])([0-9]{1,9}|[CSIL]|)|(f)([0-9]{1,9}|[FDL]|))(z?)")
 _SIZES = {"C": 1, "S": 2, "I": 4, "L": 8, "F": 4, "D": 8}
-_INTEGER_CODES = {1: "b", 2: "h", 4: "i", 8: "q"}
 _SHORTHANDS = {
-    "a": "a", "b": "o1", "c": "c", "d": "u2", "f": "fF", "i": "dI", "l": "dL", "o": "o2", "s": "d2", "x": "x2",
+    "a": "a", "b": "o1", "c": "c", "d": "u2", "f": "fF", "i": "dI", "l": "dL", "o": "o2", "s": "d2",
+    "x": "x2",
 }  # fmt: skip
 _ADDRESSES = {"o": "{:07o}", "d": "{:07d}", "x": "{:06x}", "n": ""}
 _NAMED = [name.replace("lf", "nl") for name in CONTROL_NAMES] + ["sp", *map(chr, range(33, 127)), "del"]
@@ -62,7 +62,7 @@ def _type(text: str, letter: str, written: str, with_text: bool) -> _Type:
     if letter in "ac":
         return _Type(1, "B", 3, "s", with_text, (_NAMED * 2 if letter == "a" else ESCAPED_BYTES).__getitem__)
     size = _SIZES.get(written) or int(written or (8 if letter == "f" else 4))
-    if size not in ((4, 8) if letter == "f" else _INTEGER_CODES) or letter + written == "fL":
+    if size not in ((4, 8) if letter == "f" else INTEGER_CODES) or letter + written == "fL":
         raise CommandError(
             f"invalid type string {locale_quote(text)};\nthis system doesn't provide that size"
         )
@@ -72,10 +72,10 @@ def _type(text: str, letter: str, written: str, with_text: bool) -> _Type:
             size, code, 15 if size == 4 else 24, "s", with_text, lambda value: _shortest(value, code)
         )
     if letter == "d":
-        return _Type(size, _INTEGER_CODES[size], len(str(-(256**size) // 2)), "d", with_text)
+        return _Type(size, INTEGER_CODES[size], len(str(-(256**size) // 2)), "d", with_text)
     width = len(f"%{letter}" % (256**size - 1))
     return _Type(
-        size, _INTEGER_CODES[size].upper(), width, letter if letter == "u" else f".{width}{letter}", with_text
+        size, INTEGER_CODES[size].upper(), width, letter if letter == "u" else f".{width}{letter}", with_text
     )
 
 

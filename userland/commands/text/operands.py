@@ -3,9 +3,11 @@
 import re
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 
 from kernel.task import Task
 from kernel.text import decode
+from userland.choices import choose
 from userland.commands.text.lines import split_lines
 from userland.options import Arguments, CommandError, UsageError
 from userland.printf.quoting import locale_quote
@@ -16,6 +18,7 @@ MAX_WIDTH = 1 << 16
 """The most padding that an option may ask for: it is built in memory for every line of a block."""
 
 
+@lru_cache(maxsize=256)
 def count(text: str, what: str, least: int = 0, most: int | None = None, suffixes: str = "") -> int:
     """A whole number. Otherwise the command ends with a message that starts `invalid WHAT:`."""
     try:
@@ -34,12 +37,7 @@ def index(text: str, what: str, least: int = 0) -> int:
 
 def keyword(text: str, option: str, choices: Sequence[str]) -> str:
     """The one of `choices` that `text` is, or abbreviates."""
-    matches = [text] if text in choices else [choice for choice in choices if choice.startswith(text)]
-    if len(matches) == 1:
-        return matches[0]
-    valid = "".join(f"\n  - ‘{choice}’" for choice in choices)
-    fault = "ambiguous" if matches else "invalid"
-    raise UsageError(f"{fault} argument {locale_quote(text)} for ‘{option}’\nValid arguments are:{valid}")
+    return text if text in choices else choose(option, text, {choice: choice for choice in choices})
 
 
 def operands(args: Arguments, least: int, most: int) -> list[str]:

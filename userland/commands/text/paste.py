@@ -8,7 +8,14 @@ from itertools import chain, cycle, islice, repeat, zip_longest
 from kernel.task import Task
 from kernel.text import encode
 from userland.command import Command
-from userland.commands.text.lines import ZERO_TERMINATED, LineQueue, join_lines, line_end, read_lines
+from userland.commands.text.lines import (
+    ZERO_TERMINATED,
+    LineQueue,
+    interleave,
+    join_lines,
+    line_end,
+    read_lines,
+)
 from userland.options import Arguments, CommandError, Option
 from userland.streams import Inputs, Reader, open_input
 
@@ -27,9 +34,7 @@ async def _serial(task: Task, names: list[str], delimiters: list[bytes], end: by
         async for reader in inputs:
             gaps = chain([b""], cycle(delimiters))
             while lines := await read_lines(reader, end):
-                parts = [b""] * (2 * len(lines))
-                parts[::2], parts[1::2] = islice(gaps, len(lines)), lines
-                await task.write(b"".join(parts))
+                await task.write(interleave(islice(gaps, len(lines)), lines, len(lines)))
             await task.write(end)
     return inputs.status
 

@@ -17,6 +17,8 @@ ESCAPED_BYTES = tuple(
     "\\" + _ESCAPES[code] if code in _ESCAPES else chr(code) if 32 <= code < 127 else f"{code:03o}"
     for code in range(256)
 )
+INTEGER_CODES = {1: "b", 2: "h", 4: "i", 8: "q"}
+"""`struct`'s signed types, by size."""
 MAX_ROW = 1 << 16
 _READ = 16 * 1024
 

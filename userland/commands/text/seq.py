@@ -11,7 +11,7 @@ from userland.commands.text.operands import operands
 from userland.options import Arguments, CommandError, Option, UsageError
 from userland.printf.quoting import locale_quote
 
-_DECIMAL = re.compile(r"\s*([-+]?)(?=\.?[0-9])([0-9]{0,999})(?:\.([0-9]{0,999}))?(?:[eE]([-+]?[0-9]{1,3}))?")
+_DECIMAL = re.compile(r"\s*([-+]?)(?=\.?[0-9])([0-9]{0,400})(?:\.([0-9]{0,400}))?(?:[eE]([-+]?[0-9]{1,3}))?")
 _HEXADECIMAL = re.compile(r"\s*[-+]?0[xX][0-9a-fA-F]{1,99}")
 _INFINITY = re.compile(r"\s*([-+]?)inf(?:inity)?", re.IGNORECASE)
 _NEGATIVE = re.compile(r"-[.0-9]")
@@ -91,12 +91,10 @@ def _formatter(text: str, places: int) -> Callable[[int], str]:
     return show
 
 
-def _fixed_point(places: int, width: int) -> Callable[[int], str]:
-    def show(value: int) -> str:
-        digits = str(abs(value)).zfill(places + 1)
-        return f"{'-' * (value < 0)}{digits[:-places]}.{digits[-places:]}".zfill(width)
-
-    return show if places else lambda value: str(value).zfill(width)
+def fixed_point(digits: int, places: int) -> str:
+    """`digits / 10**places`, written out."""
+    text = str(abs(digits)).zfill(places + 1)
+    return "-" * (digits < 0) + (f"{text[:-places]}.{text[-places:]}" if places else text)
 
 
 @Command(
@@ -109,7 +107,9 @@ def _fixed_point(places: int, width: int) -> Callable[[int], str]:
         Option("-w, --equal-width", "pad with zeros to one width"),
     ],
     differences=[
-        "Steps are exact decimals. Hexadecimal operands must be whole, and only LAST may be infinite."
+        "Steps are exact decimals.",
+        "Hexadecimal operands must be whole, and only LAST may be infinite.",
+        "`-f` shows `-0` as 0.",
     ],
     permute=False,
     prepare=_end_options_at_number,
@@ -129,13 +129,17 @@ async def seq(task: Task, args: Arguments) -> int:
     stop = direction * (direction * last.scaled(finest) // 10 ** (finest - places) + 1)
     values = range(first.scaled(places), stop, step.scaled(places))
     width = max(first.whole_width, last.whole_width) + places + bool(places) if "equal-width" in args else 0
-    show = _formatter(args.get("format", ""), places) if "format" in args else _fixed_point(places, width)
+    show = (
+        _formatter(args.get("format", ""), places)
+        if "format" in args
+        else lambda value: fixed_point(value, places).zfill(width)
+    )
     if not values:
         return 0
     separator = args.get("separator", "\n")
     template = "" if places or "format" in args else separator.replace("%", "%%") + f"%0{width or ''}d"
     signed = first.negative_zero and "format" not in args
-    text = "-" + _fixed_point(places, width - 1)(0) if signed else show(values[0])
+    text = "-" + fixed_point(0, places).zfill(width - 1) if signed else show(values[0])
     values = values[1:]
     while True:
         batch, values = values[:_BATCH], values[_BATCH:]

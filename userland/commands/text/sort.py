@@ -4,6 +4,7 @@ import heapq
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import compress
 from operator import ne
 from typing import Any, TypeVar
@@ -13,7 +14,7 @@ from kernel.task import Task
 from kernel.text import decode, encode
 from userland.command import Command
 from userland.commands.text.destination import Destination
-from userland.commands.text.lines import ZERO_TERMINATED, line_end, terminated
+from userland.commands.text.lines import STEP, ZERO_TERMINATED, in_steps, line_end, terminated
 from userland.commands.text.operands import keyword, listed_files
 from userland.commands.text.sort_keys import parse_key
 from userland.options import Arguments, CommandError, Option
@@ -27,8 +28,6 @@ _LETTERS = {
     "random-sort": "R", "reverse": "r", "version-sort": "V",
 }  # fmt: skip
 _KINDS = ("general-numeric", "human-numeric", "month", "numeric", "random", "version")
-_STEP = 1 << 16
-"""Lines handled between chances to yield."""
 _SAMPLE = 512
 
 
@@ -104,13 +103,13 @@ class _Sorter:
         return [lines[at] for at in kept]
 
     async def _columns(self, lines: list[str]) -> list[list[Any]]:
-        columns: list[list[Any]] = [[] for _ in self._keys]
-        for key, column in zip(self._keys, columns, strict=True):
-            for start in range(0, len(lines), _STEP):
-                column += key.values(lines[start : start + _STEP], self._tab, self.salt)
-                await self._breathe()
-            if len(lines) > _STEP:
-                key.reconcile(column)
+        columns = []
+        for key in self._keys:
+            columns.append(
+                await in_steps(self._task, partial(key.values, tab=self._tab, salt=self.salt), lines)
+            )
+            if len(lines) > STEP:
+                key.reconcile(columns[-1])
         return columns
 
     async def _order(self, lines: list[str], columns: list[list[Any]]) -> list[int]:
@@ -128,20 +127,17 @@ class _Sorter:
 
     async def _sorted(self, items: list[T], key: Callable[[T], Any] | None, reverse: bool) -> list[T]:
         """Sort ever longer stretches, so that no step is much more than one merge."""
-        step = _STEP
+        step = STEP
         while step < len(items):
             for start in range(0, len(items), step):
                 stretch: list[Any] = items[start : start + step]
                 stretch.sort(key=key, reverse=reverse)
                 items[start : start + step] = stretch
-                await self._breathe()
+                if self._task.due():
+                    await self._task.pause()
             step *= 8
         items.sort(key=key, reverse=reverse)
         return items
-
-    async def _breathe(self) -> None:
-        if self._task.due():
-            await self._task.pause()
 
 
 async def _read(task: Task, sorter: _Sorter, names: Sequence[str]) -> tuple[list[str], list[range]]:
@@ -234,8 +230,9 @@ async def sort(task: Task, args: Arguments) -> int:
         return await _check(task, args, sorter, names)
     lines, runs = await _read(task, sorter, names)
     lines = await (sorter.merge(lines, runs) if "merge" in args else sorter.sort(lines))
-    async with Destination(task, args.get("output", "-"), names) as output:
-        for start in range(0, len(lines), _STEP):
-            text = sorter.end.join(lines[start : start + _STEP]) + sorter.end
+    target = args.get("output", "-")
+    async with Destination(task, target, [target]) as output:  # It may have been read through a pipe.
+        for start in range(0, len(lines), STEP):
+            text = sorter.end.join(lines[start : start + STEP]) + sorter.end
             await task.write(text.encode("latin-1"), output)
     return 0

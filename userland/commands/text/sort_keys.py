@@ -15,6 +15,7 @@ from userland.printf.quoting import locale_quote
 from userland.versions import version_key
 
 BLANKS = " \t\n"
+_FEW = 32
 _FAR = 1 << 30
 _POSITION = r"([0-9]{1,40})(?:\.([0-9]{1,40}))?([bdfghiMnRrV]*)"
 _KEY = re.compile(f"{_POSITION}(?:,{_POSITION})?")
@@ -22,7 +23,7 @@ _NUMBER = r"[ \t\n]*(-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)|)"
 _leading_number: Callable[[str], Any] = re.compile(_NUMBER).match
 _leading_size: Callable[[str], Any] = re.compile(_NUMBER + "([kKMGTPEZY]?)").match
 _leading_float: Callable[[str], Any] = re.compile(
-    r"[ \t-\r]*([-+]?(?:(0x)[0-9a-f]+|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,9})?|inf|(nan))|)", re.I
+    r"[ \t-\r]*([-+]?(?:(0x)[0-9a-f]+|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,8})?|inf|(nan))|)", re.I
 ).match
 _EXACT_DIGITS = 15
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
@@ -68,12 +69,9 @@ class Key:
         if self.start_character == 1 and not self.end_character and not self.start_skips_blanks:
             if first == 1 and not last:
                 return lines
-            try:
-                if first == last and tab:
-                    return [line.split(tab, first)[first - 1] for line in lines]
-            except IndexError:
-                pass
             if first <= last or not last:
+                if len(lines) > _FEW and (found := self._fields_at_once(lines, tab)):
+                    return found
                 span = _through_fields(last - first + 1, tab) if last else ".*"
                 match = _matcher(f"{_skip_fields(first - 1, tab)}({span})")
                 return [match(line)[1] for line in lines]
@@ -83,6 +81,28 @@ class Key:
         else:
             end = _matcher(_through_fields(last, tab) if last else ".*")
         return [line[start(line).end() : end(line).end()] for line in lines]
+
+    def _fields_at_once(self, lines: list[str], tab: str) -> list[str] | None:
+        """One search of all the text. A line with too few fields runs into the next and spoils the count."""
+        text, skipped, taken = (
+            "\n".join(lines) + "\n",
+            self.start_field - 1,
+            self.end_field - self.start_field,
+        )
+        if (
+            max(skipped, taken) > _FEW
+            or tab == "\n"
+            or (not tab and "\t" in text)
+            or text.count("\n") != len(lines)
+        ):
+            return None
+        if tab := re.escape(tab):
+            skip, field, further = f"[^{tab}]*+.?+", f"[^{tab}\n]*+", f"{tab}?+[^{tab}\n]*+"
+        else:
+            skip, field, further = " *+[^ ]*+", " *+[^ \n]*+", " *+[^ \n]*+"
+        key = field + further * taken if self.end_field else "[^\n]*+"
+        found = re.findall(f"{skip * skipped}({key})[^\n]*+.?", text, re.DOTALL)[:-1]
+        return found if len(found) == len(lines) else None
 
 
 @lru_cache(maxsize=64)
@@ -106,7 +126,7 @@ def _position(field: int, skips_blanks: bool, characters: int, tab: str) -> str:
 
 def _exactly(numbers: list[str]) -> Sequence[Any]:
     if max(map(len, numbers), default=0) <= _EXACT_DIGITS:
-        return [float(number) if number else 0.0 for number in numbers]
+        return [float(number or 0) for number in numbers] if "" in numbers else list(map(float, numbers))
     from decimal import Decimal
 
     return [Decimal(number or 0) for number in numbers]

@@ -33,7 +33,9 @@ _MAX_CHUNKS = 1 << 20
 def _suffixes(args: Arguments, needed: int) -> Iterator[str]:
     """By default they never run out: `yz` is followed by `zaaa`, which keeps the names in order."""
     kind = args.last_of(*_ALPHABETS) or ""
-    alphabet, start = _ALPHABETS.get(kind, ascii_lowercase), args.get(kind)
+    alphabet = _ALPHABETS.get(kind, ascii_lowercase)
+    starts = [value for key, value in args.given if key in _ALPHABETS and value is not None]
+    start = starts[-1] if starts else None
     if start is not None and not re.fullmatch(f"[{alphabet}]{{1,200}}", start):
         raise UsageError(f"{locale_quote(start)}: invalid start value for numerical suffix")
     base, first = len(alphabet), int(start, len(alphabet)) if start else 0

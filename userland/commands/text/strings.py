@@ -2,7 +2,7 @@
 
 import re
 
-from kernel.files import check_gathered
+from kernel.files import BLOCK, check_gathered
 from kernel.task import Task
 from kernel.text import encode
 from userland.command import Command
@@ -32,7 +32,8 @@ _RADIXES = {"": b"", "d": b"%7d ", "o": b"%7o ", "x": b"%7x "}
 )
 async def strings(task: Task, args: Arguments) -> int:
     least = count(args.get("bytes", "4"), "minimum string length", 1, 1 << 30)
-    encoding, radix = args.get("encoding", "s"), args.get("radix", "o" * ("o" in args))
+    encoding = args.get("encoding", "s")
+    radix = "o" if args.last_of("o", "radix") == "o" else args.get("radix", "")
     if encoding not in _ENCODINGS or radix not in _RADIXES:
         raise UsageError(
             f"invalid radix '{radix}'" if encoding in _ENCODINGS else f"invalid encoding '{encoding}'"
@@ -50,10 +51,14 @@ async def strings(task: Task, args: Arguments) -> int:
             name = encode(f"{'{standard input}' if reader.name == '-' else reader.name}: ") * (
                 "print-file-name" in args
             )
-            data, offset, more = b"", 0, True
+            data, offset, more = bytearray(), 0, True
             while more:
+                # A long run is scanned again only each time that it has doubled.
+                enough = 2 * len(data) if len(data) > BLOCK else 0
                 data += (block := await reader.read())
-                check_gathered(len(data))
+                while block and len(data) < enough:
+                    check_gathered(len(data))
+                    data += (block := await reader.read())
                 more, matches = bool(block), list(find(data))
                 # A run near the end, even one that is still too short, may go on in the next block.
                 used = max(len(data) - least * size, matches[-1].end() if matches else 0)

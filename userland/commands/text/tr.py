@@ -125,11 +125,10 @@ class _Plan:
     squeezed: bytes
 
     def squeeze(self, block: bytes) -> bytes:
-        squeezed = self.squeezed
-        if len(squeezed) > 1:
-            return re.sub(rb"([%b])(?=\1)" % re.escape(squeezed), b"", block)
-        while len(shorter := block.replace(squeezed * 2, squeezed)) < len(block):
-            block = shorter
+        for byte in self.squeezed:
+            single = bytes([byte])
+            while single in block and len(shorter := block.replace(single * 2, single)) < len(block):
+                block = shorter
         return block
 
 

@@ -32,15 +32,16 @@ class _Graph:
         return order
 
     def break_loop(self) -> list[bytes]:
-        """Walk backwards from the first item until one recurs, and drop the edge that closed the loop."""
+        """Walk backwards from the first item until one recurs, and drop an edge that leads to it."""
         word = next(iter(self.successors))
         path = {word: 0}
         while (before := min(filter(self.successors.__contains__, self._predecessors[word]))) not in path:
             path[word := before] = len(path)
-        self.successors[before].remove(word)
-        self._predecessors[word].remove(before)
-        self._waiting[word] -= 1
-        return list(path)[path[before] :][::-1]
+        loop = list(path)[path[before] :]
+        self.successors[loop[1]].remove(before)
+        self._predecessors[before].remove(loop[1])
+        self._waiting[before] -= 1
+        return [before, *loop[:0:-1]]
 
 
 @Command(

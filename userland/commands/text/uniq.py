@@ -8,7 +8,14 @@ from operator import ne, sub
 from kernel.task import Task
 from userland.command import Command
 from userland.commands.text.destination import Destination
-from userland.commands.text.lines import ZERO_TERMINATED, join_lines, line_end, split_lines, terminated
+from userland.commands.text.lines import (
+    ZERO_TERMINATED,
+    interleave,
+    join_lines,
+    line_end,
+    split_lines,
+    terminated,
+)
 from userland.commands.text.operands import index, keyword, operands
 from userland.options import Arguments, Option, UsageError
 from userland.streams import Reader, open_input
@@ -77,7 +84,12 @@ class _Runs:
         counts: list[int] = []
         if self._whole:
             firsts, counts, block = _long_runs(terminated(block, self.end), self.end)
-        if lines := split_lines(block, self.end):
+        lines = split_lines(block, self.end)
+        if self._prompt:
+            lines = self._open + firsts + lines
+            keys, printed, self._open = self._keys(lines), len(self._open), lines[-1:]
+            return join_lines(list(compress(lines, map(ne, keys, [None, *keys])))[printed:], self.end)
+        if lines:
             starts = self._starts(lines)
             firsts += map(lines.__getitem__, starts)
             counts += map(sub, [*starts[1:], len(lines)], starts)
@@ -87,10 +99,7 @@ class _Runs:
         elif self._open:
             firsts.insert(0, self._open[0])
             counts.insert(0, self._open_count)
-        already_printed = len(self._open)
         self._open, self._open_count = firsts[-1:], counts.pop()
-        if self._prompt:
-            return join_lines(firsts[already_printed:], self.end)
         return self._format(firsts[:-1], counts)
 
     def finish(self) -> bytes:
@@ -100,11 +109,13 @@ class _Runs:
         return self._format(self._open, [self._open_count]) if self._open and not self._prompt else b""
 
     def _format(self, lines: list[bytes], counts: list[int]) -> bytes:
-        runs = list(zip(counts, lines, strict=True))
         if not (self._singles and self._multiples):
-            runs = [run for run in runs if (self._multiples if run[0] > 1 else self._singles)]
-        shown = [b"%7d %b" % run for run in runs] if self._counted else [line for _, line in runs]
-        return join_lines(shown, self.end)
+            kept = [self._multiples if count > 1 else self._singles for count in counts]
+            lines, counts = list(compress(lines, kept)), list(compress(counts, kept))
+        if not self._counted or not lines:
+            return join_lines(lines, self.end)
+        labels = {count: b"%b%7d " % (self.end, count) for count in set(counts)}
+        return interleave(map(labels.__getitem__, counts), lines, len(lines))[1:] + self.end
 
     def _feed_groups(self, lines: list[bytes]) -> bytes:
         starts = self._starts(lines)
@@ -139,7 +150,8 @@ def _grouping(args: Arguments) -> tuple[bool, str]:
         return False, "none"
     if "count" in args:
         raise UsageError("printing all duplicated lines and repeat counts is meaningless")
-    return True, keyword(args.get("all-repeated", "none"), "--all-repeated", ("none", "prepend", "separate"))
+    method = args.get("all-repeated", "none") if args.last_of("D", "all-repeated") != "D" else "none"
+    return True, keyword(method, "--all-repeated", ("none", "prepend", "separate"))
 
 
 @Command(

@@ -17,8 +17,15 @@ _SPACES = b" \t\n\v\f\r"
 _SHAPES = bytes(32 if code in _SPACES else 120 for code in range(256))
 # What cannot be printed neither starts a word nor ends one.
 _CONTROLS = bytes(code for code in (*range(32), 127) if code not in _SPACES)
-_WIDE_SPACES = "\xa0\u1680\u202f\u205f\u2060\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
-_WIDE_CONTROLS = re.compile("[\x80-\x9f\u2028\u2029]")
+# By first byte, since looking for that is far quicker than a search that finds nothing.
+_WIDE_SPACES_AND_CONTROLS = (
+    (0xC2, re.compile(rb"\xc2\xa0"), b" "),
+    (0xC2, re.compile(rb"\xc2[\x80-\x9f]"), b""),
+    (0xE1, re.compile(rb"\xe1\x9a\x80"), b" "),
+    (0xE2, re.compile(rb"\xe2(?:\x80[\x80-\x8a\xaf]|\x81[\x9f\xa0])"), b" "),
+    (0xE2, re.compile(rb"\xe2\x80[\xa8\xa9]"), b""),
+    (0xE3, re.compile(rb"\xe3\x80\x80"), b" "),
+)
 _LINE_BREAK = re.compile("[\n\r\f]")
 _STREAM_WIDTH = 7
 
@@ -40,16 +47,20 @@ class _Counter:
         if "words" not in self._columns:
             return
         if not block.isascii():
-            for space in _WIDE_SPACES:
-                text = text.replace(space, " ")
-            block = _WIDE_CONTROLS.sub("", text).encode()
+            block = text.encode()
+            for first_byte, pattern, replacement in _WIDE_SPACES_AND_CONTROLS:
+                if first_byte in block:
+                    block = pattern.sub(replacement, block)
         if shapes := block.translate(_SHAPES, _CONTROLS):
             self._counts["words"] += shapes.count(b" x") + (shapes.startswith(b"x") and not self._in_word)
             self._in_word = shapes.endswith(b"x")
 
     def _measure(self, text: str) -> None:
         longest, column = self._counts["max-line-length"], 0
-        for number, line in enumerate(_LINE_BREAK.split(text)):
+        lines = _LINE_BREAK.split(text) if "\r" in text or "\f" in text else text.split("\n")
+        if text.isascii() and "".join(lines).isprintable():  # Only the widest of the whole lines matters.
+            lines[1:-1] = [max(lines[1:-1], key=len)] if len(lines) > 2 else []
+        for number, line in enumerate(lines):
             column = 0 if number else self._column
             *tabbed, last = line.split("\t")
             for part in tabbed:

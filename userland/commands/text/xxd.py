@@ -63,7 +63,8 @@ class _Table:
         else:
             digits = row.hex(" ", -group)
         digits = (digits.upper() if self._upper else digits).ljust(self._width)
-        line = f"{self._address.format((offset + self._shift) % 2**64)}: {digits}  {row.translate(PRINTABLE).decode()}\n"
+        address = self._address.format((offset + self._shift) % 2**64)
+        line = f"{address}: {digits}  {row.translate(PRINTABLE).decode()}\n"
         if row != self._zeros:
             return self._release() + line if self._held else line
         self._held[3:] = [line]
