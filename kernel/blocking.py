@@ -44,7 +44,8 @@ async def run_blocking(task: Task, work: Callable[[Wait], T]) -> T:
     interruption: BaseException | None = None
     while not fiber.done():
         try:
-            await asyncio.wait([fiber, bridge.parked], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [fiber, bridge.parked]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if bridge.parked.done() and interruption is None:
                 awaited = bridge.parked.result()
                 await (asyncio.sleep(0) if awaited is None else _settled(awaited))

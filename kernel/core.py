@@ -64,6 +64,10 @@ class Kernel:
     def group(self, pgid: int) -> list[Task]:
         return [task for task in self.tasks.values() if task.pgid == pgid]
 
+    def descendants(self, ancestors: Sequence[Task]) -> list[Task]:
+        """The living tasks that are among `ancestors` or were started, however indirectly, by one of them."""
+        return [task for task in self.tasks.values() if any(above in ancestors for above in task.lineage())]
+
     def kill(self, sender: Task, pid: int, signal: int) -> None:
         """As kill(2): 0 is the sender's group, -1 all that it may signal, and below that a group."""
         if pid > 0:

@@ -32,9 +32,9 @@ class Service:
     settings: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Policy:
-    """What a task may reach. Children inherit it."""
+    """What a task may reach. Children share their parent's, so a change reaches tasks that are running."""
 
     origins: frozenset[str] | None = frozenset()
     """`None` allows every origin."""

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import asyncio
 import errno
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -34,6 +34,13 @@ Handler = Callable[[int], None] | None
 
 MAX_INLINE_DEPTH = 24
 INTERNAL_ERROR = 70
+
+
+class Become(BaseException):
+    """Raise it to replace the running program with another in the same task, as exec(2) does."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
 
 
 class Task:
@@ -77,15 +84,20 @@ class Task:
     # Making tasks
 
     def fork(
-        self, argv: list[str], env: Mapping[str, str] | None = None, fds: Mapping[int, File] | None = None
+        self,
+        argv: list[str],
+        env: Mapping[str, str] | None = None,
+        fds: Mapping[int, File] | None = None,
+        listed: bool = True,
     ) -> Task:
         """A child that has not started, so any attribute can still be set. `start` or `exit` it.
 
         `fds` is its whole descriptor table (by default a copy of this one). The child takes its own
-        references, so release yours to a pipe's ends.
+        references, so release yours to a pipe's ends. A task that is not `listed` does the kernel's own work:
+        nothing can see or signal it, and a full task table does not prevent it.
         """
         kernel = self.kernel
-        if len(kernel.tasks) >= MAX_TASKS:
+        if len(kernel.tasks) >= MAX_TASKS and listed:
             raise error(errno.EAGAIN)
         child = Task(kernel, self.namespace, self.network, argv)
         child.env = self.env if env is None else env
@@ -95,8 +107,9 @@ class Task:
         child.cwd, child.umask, child.author = self.cwd, self.umask, self.author
         child.parent, child.pgid, child.terminal, child.realm = self, self.pgid, self.terminal, self.realm
         if self.handlers:
-            child.handlers = {signal: None for signal, handler in self.handlers.items() if handler is None}
-        kernel.tasks[child.pid] = child
+            child.handlers = _ignored(self.handlers)
+        if listed:
+            kernel.tasks[child.pid] = child
         return child
 
     def start(self, program: Program, inline: bool = True) -> Task:
@@ -141,6 +154,17 @@ class Task:
         for file in fds.values():
             file.release()
         self._announce()
+
+    @property
+    def started(self) -> bool:
+        return self._coroutine is not None or self.status is not None
+
+    def lineage(self) -> Iterator[Task]:
+        """This task, its parent, and so on, whether or not they still live."""
+        task: Task | None = self
+        while task:
+            yield task
+            task = task.parent
 
     # Files
 
@@ -209,7 +233,7 @@ class Task:
     # Signals
 
     def sees(self, other: Task) -> bool:
-        return other.realm[: len(self.realm)] == self.realm and other.parent is not None
+        return other.realm[: len(self.realm)] == self.realm
 
     def signal(self, signal: int) -> None:
         if self.status is not None:
@@ -287,6 +311,9 @@ class Task:
                 self.exit(done.value & 255)
         except Killed as killed:
             self._end_by(killed.signal)
+        except Become as become:
+            self.handlers = _ignored(self.handlers)
+            self.start(become.program, inline=not self.due())
         except BrokenPipeError:
             self._end_by(SIGPIPE)
         except (Exception, asyncio.CancelledError) as failure:
@@ -329,3 +356,8 @@ class Task:
             return status
 
         self.start(explain)
+
+
+def _ignored(handlers: Mapping[int, Handler]) -> dict[int, Handler]:
+    """A new program keeps ignoring signals, but has no handlers."""
+    return {signal: None for signal, handler in handlers.items() if handler is None}

@@ -93,6 +93,10 @@ class Terminal:
             await self._output.wait()
         return self._output.take(size) if self._output.size else b""
 
+    def unread_output(self, data: bytes) -> None:
+        if data:
+            self._output.put_back(data)
+
     def resize(self, rows: int, columns: int) -> None:
         if (rows, columns) != (self.rows, self.columns):
             self.rows, self.columns = rows, columns

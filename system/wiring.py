@@ -1,5 +1,6 @@
 """The one place where a running system is put together, for a browser's worker and for CPython alike."""
 
+import asyncio
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,13 +10,17 @@ from stat import S_IFDIR, S_IFLNK
 from kernel.core import Clock, Kernel
 from kernel.driver import Driver
 from kernel.drivers.dev import dev
+from kernel.drivers.devices import Downloads, Pipes, RamFileSystems, Terminals
+from kernel.drivers.history import checkpoint_device, fork_device
 from kernel.drivers.synthetic import inline
+from kernel.drivers.tasks import Tasks
 from kernel.drivers.tree import TreeDriver, memory
 from kernel.files import SourceFile, Stat
 from kernel.host import Host
 from kernel.namespace import Bind, Namespace
 from kernel.network import Gate, Policy
 from kernel.runtimes.native import Native
+from kernel.signals import SIGKILL
 from kernel.store.workspace import Workspace
 from kernel.task import Task
 from userland import commands
@@ -37,12 +42,12 @@ class System:
     kernel: Kernel
     init: Task
     """The ancestor of every task: it has the standard namespace, environment and directory, and no network."""
+    terminals: Terminals
+    downloads: Downloads
 
     async def shut_down(self) -> None:
-        import asyncio
-
         for task in list(self.kernel.tasks.values()):
-            task.signal(9)
+            task.signal(SIGKILL)
         await asyncio.sleep(0)
         await self.kernel.gate.close()
         self.kernel.workspace.close()
@@ -67,11 +72,15 @@ def boot(host: Host, connection: sqlite3.Connection | None = None) -> System:
     drivers |= {
         f"/etc/{file.name}": inline(file.read_bytes()) for file in files("system").joinpath("etc").iterdir()
     }
+    terminals, downloads, tasks = Terminals(), Downloads(), Tasks().driver()
+    devices = [tasks, terminals.driver(), Pipes().driver(), RamFileSystems().driver(), downloads]
+    devices += [checkpoint_device(workspace), fork_device(workspace)]
+    drivers |= {"/proc": tasks} | {f"/#{device.name}": device for device in devices}
     binds = (Bind(path, driver.name, {"": driver}, locked=True) for path, driver in drivers.items())
     init = Task(kernel, Namespace(tuple(binds)), Policy(), ["init"])
     init.env, init.cwd = ENVIRONMENT, HOME
     init.fds = {fd: SourceFile() for fd in range(3)}
-    return System(kernel, init)
+    return System(kernel, init, terminals, downloads)
 
 
 def _furnish(root: TreeDriver, now: Callable[[], int]) -> None:

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Awaitable, Callable, Mapping
 from inspect import isawaitable, signature
 from stat import S_IFCHR, S_IFDIR, S_IFLNK, S_IFREG
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from kernel.driver import Driver, Redirect, Router, modifies
 from kernel.errors import error
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from kernel.task import Task
 
 T = TypeVar("T")
-Maybe = T | Awaitable[T]
+Maybe: TypeAlias = Awaitable[T] | T
 
 
 async def settle(result: Maybe[T]) -> T:

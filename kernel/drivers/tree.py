@@ -234,6 +234,7 @@ class TreeDriver(Driver):
             inode, mtime = tree.new(mode), parent.mtime
             tree.attach(parent, name, inode)
             parent.mtime = mtime
+        tree.generation += inode.mode != stat.mode
         inode.mode, inode.atime, inode.mtime = stat.mode, _storable(stat.atime), _storable(stat.mtime)
         inode.replace(data)
 

@@ -1,3 +1,14 @@
-"""Commands: workspace."""
+"""Commands for what is particular to Pinion: namespaces, tasks, checkpoints and downloads."""
 
-COMMANDS: dict[str, str] = {}
+COMMANDS = {
+    "bind": "namespace:bind",
+    "checkpoint": "checkpoint:checkpoint",
+    "download": "download:download",
+    "mount": "namespace:mount",
+    "ns": "namespace:ns",
+    "pgrep": "ps:pgrep",
+    "pkill": "ps:pkill",
+    "ps": "ps:ps",
+    "umount": "namespace:umount",
+    "unbind": "namespace:unbind",
+}

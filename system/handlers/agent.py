@@ -1,0 +1,5 @@
+"""The agent."""
+
+from system.peer import Handler
+
+HANDLERS: dict[type, Handler] = {}

@@ -1,0 +1,54 @@
+"""A client's settings become the environment and the network policy of its tasks."""
+
+from kernel.network import Policy, Service, origin_of
+from system.peer import Call, Handler, Refusal
+from system.protocol.session import Hello, ModelSettings, Welcome
+from system.wiring import ENVIRONMENT, HOME
+
+
+def model_service(model: ModelSettings) -> Service:
+    return _service("model", model.base_url, model.api_key, {"name": model.name.strip()})
+
+
+def _service(purpose: str, url: str, key: str = "", settings: dict[str, str] | None = None) -> Service:
+    url, key = url.strip().rstrip("/"), key.strip()
+    _origin(url, f"The {purpose} address")
+    if not (key.isascii() and key.isprintable()):
+        raise Refusal(f"The {purpose} key holds a character that no key has. Paste it again.", "EINVAL")
+    return Service(url, {"Authorization": f"Bearer {key}"} if key else {}, settings or {})
+
+
+def _origin(url: str, what: str) -> str:
+    try:
+        return origin_of(url)
+    except ValueError as problem:
+        raise Refusal(f"{what} is wrong: {problem}.", "EINVAL") from None
+
+
+def _policy(request: Hello) -> Policy:
+    services = {}
+    if request.model:
+        services["model"] = model_service(request.model)
+    if request.github:
+        services["github"] = _service("GitHub", request.github.api_url, request.github.token)
+    if request.package_index:
+        services["packages"] = _service("package index", request.package_index)
+    if request.allow is None:
+        return Policy(None, services)
+    return Policy(frozenset(_origin(url, "An allowed origin") for url in request.allow), services)
+
+
+async def hello(call: Call, request: Hello) -> Welcome:
+    client, kernel = call.peer.task, call.task.kernel
+    policy = _policy(request)
+    # Tasks share the client's policy object, so a new key reaches shells that are already open.
+    if client.network is call.peer.system.init.network:
+        client.network = policy
+    client.network.origins, client.network.services = policy.origins, policy.services
+    client.env = {**ENVIRONMENT, **request.env}
+    await call.task.fs.makedirs(request.cwd or HOME)
+    await client.fs.chdir(request.cwd or HOME)
+    return Welcome(HOME, kernel.workspace.durable)
+
+
+HANDLERS: dict[type, Handler] = {Hello: hello}

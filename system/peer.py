@@ -1,0 +1,138 @@
+"""One client as the kernel sees it: its calls under way, with their cancellation and back-pressure."""
+
+from __future__ import annotations
+
+import errno
+import traceback
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from kernel.signals import SIGINT, Killed
+from kernel.task import Task
+from kernel.terminal import Terminal
+from kernel.waiters import Waiters
+from system.protocol.frames import WINDOW, Failure, Message, pack, unpack
+from system.wiring import System
+
+if TYPE_CHECKING:
+    from userland.session import Session
+
+
+class Refusal(Exception):
+    """Fails a call with this message for the user."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        self.failure = Failure(message, code)
+
+
+class Call:
+    """What a handler gets. It runs in `task`, where a cancel raises `Killed`."""
+
+    def __init__(self, peer: Peer, tag: int, task: Task) -> None:
+        self.peer = peer
+        self.task = task
+        self.cancelled = False
+        self._tag = tag
+        self._unacknowledged = 0
+        self._window = Waiters()
+
+    async def emit(self, event: Message) -> None:
+        while self._unacknowledged >= WINDOW and not self.cancelled:
+            await self._window.wait()
+        self._unacknowledged += 1
+        self.peer.send(pack("event", self._tag, event))
+
+    def acknowledge(self) -> None:
+        self._unacknowledged -= 1
+        self._window.wake()
+
+    def cancel(self) -> None:
+        if not self.cancelled:
+            self.cancelled = True
+            self._window.wake()
+            self.task.interrupt(Killed(SIGINT))
+
+
+Handler = Callable[[Call, Any], Awaitable[object]]
+
+
+class Peer:
+    def __init__(
+        self, system: System, send: Callable[[bytes], None], handlers: Mapping[type, Handler]
+    ) -> None:
+        self.system = system
+        self.send = send
+        self.task = system.init.fork(["client"], listed=False)
+        """The ancestor of everything that this client starts."""
+        self.session: Session | None = None
+        self.terminals: dict[str, Terminal] = {}
+        self.uploads: dict[str, str] = {}
+        """Large files that are arriving, by path, each with its temporary name."""
+        self._handlers = handlers
+        self._calls: dict[int, Call] = {}
+
+    def notify(self, notice: Message) -> None:
+        self.send(pack("notice", 0, notice))
+
+    def receive(self, frame: bytes) -> None:
+        self.system.kernel.start_slice()
+        try:
+            kind, tag, body = unpack(frame)
+            call = self._calls.get(tag)
+        except (ValueError, TypeError, KeyError) as problem:
+            self.notify(Failure(f"The kernel got a message that it cannot read ({problem}).", "EPROTO"))
+            return
+        if kind == "call":
+            self._begin(tag, body)
+        elif call and kind == "ack":
+            call.acknowledge()
+        elif call and kind == "cancel":
+            call.cancel()
+
+    def close(self) -> None:
+        self.send = lambda _: None
+        for call in list(self._calls.values()):
+            call.cancel()
+        if self.session:
+            self.session.close()
+        self.task.start(self._discard_uploads)
+
+    async def _discard_uploads(self, task: Task) -> int:
+        for partial in self.uploads.values():
+            await task.fs.unlink(partial)
+        return 0
+
+    def _begin(self, tag: int, request: object) -> None:
+        call = Call(self, tag, self.task.fork([type(request).__name__], listed=False))
+        if tag:
+            self._calls[tag] = call
+
+        async def answer(_: Task) -> int:
+            reply = await self._handle(call, request)
+            self._calls.pop(tag, None)
+            if isinstance(reply, Failure):
+                self.send(pack("error" if tag else "notice", tag, reply))
+            elif tag:
+                self.send(pack("result", tag, reply))
+            return 0
+
+        call.task.start(answer)
+
+    async def _handle(self, call: Call, request: object) -> object:
+        handler = self._handlers.get(type(request))
+        if handler is None:
+            return request if isinstance(request, Failure) else Failure("That is not a request.", "EPROTO")
+        try:
+            return await handler(call, request)
+        except Killed:
+            return Failure("Cancelled.", "ECANCELED")
+        except Refusal as refusal:
+            return refusal.failure
+        except OSError as failure:
+            about = f"{failure.filename}: " if failure.filename else ""
+            return Failure(
+                f"{about}{failure.strerror or failure}", errno.errorcode.get(failure.errno or 0, "")
+            )
+        except Exception as failure:
+            self.system.kernel.host.report("".join(traceback.format_exception(failure)))
+            return Failure(f"Internal error: {failure!r}")

@@ -1,0 +1,50 @@
+"""Messages about a client as a whole."""
+
+from dataclasses import dataclass, field
+
+from system.protocol.frames import Message, Request
+
+
+@dataclass
+class Welcome(Message):
+    home: str
+    durable: bool
+    """False if files live only in memory."""
+
+
+@dataclass
+class ModelSettings(Message):
+    """An OpenAI-compatible endpoint, such as `https://openrouter.ai/api/v1`."""
+
+    base_url: str
+    name: str
+    api_key: str = field(default="", repr=False)
+
+
+@dataclass
+class GitHubSettings(Message):
+    api_url: str = "https://api.github.com"
+    token: str = field(default="", repr=False)
+
+
+@dataclass
+class Hello(Request[Welcome, None]):
+    """Says how this client's tasks start. Send it first, after a restart, and again when a setting changes."""
+
+    cwd: str | None = None
+    """Made if it is missing."""
+    env: dict[str, str] = field(default_factory=dict)
+    """Added to the standard environment."""
+    allow: list[str] | None = field(default_factory=list)
+    """The origins that tasks may reach; `None` for all."""
+    model: ModelSettings | None = None
+    github: GitHubSettings | None = None
+    package_index: str | None = None
+
+
+@dataclass
+class Download(Message):
+    """A notice: a task of this client wrote a file to the download device."""
+
+    name: str
+    data: bytes

@@ -1,0 +1,1 @@
+"""Runs a corpus of scripts whose answers were recorded from Bash and the GNU tools."""
