@@ -27,7 +27,7 @@ def _context(run: tuple[bytes, Sequence[bytes]]) -> int:
 
 
 class Patcher:
-    """Takes the hunks of one file in order: `locate` each, `apply` those found, then ask for `result`."""
+    """Takes the hunks of one file in order: `place` each, `apply` those found, then ask for `result`."""
 
     def __init__(self, text: bytes, *, loose_blanks: bool = False) -> None:
         self._lines = split_lines(text)
@@ -68,6 +68,11 @@ class Patcher:
                 return Placement(start, start - hunk.old_start, fuzz)
         return None
 
+    def place(self, hunk: Hunk, max_fuzz: int = 0) -> Placement | None:
+        """The place where the hunk fits with the least fuzz."""
+        tries = (self.locate(hunk, fuzz) for fuzz in range(min(max_fuzz, len(hunk.old)) + 1))
+        return next(filter(None, tries), None)
+
     def apply(self, hunk: Hunk, placement: Placement) -> None:
         position = placement.start
         self._offset = placement.offset
@@ -104,7 +109,7 @@ def apply_hunks(text: bytes, hunks: Sequence[Hunk], max_fuzz: int = 0) -> tuple[
     patcher = Patcher(text)
     rejected = []
     for hunk in hunks:
-        placement = next(filter(None, (patcher.locate(hunk, fuzz) for fuzz in range(max_fuzz + 1))), None)
+        placement = patcher.place(hunk, max_fuzz)
         if placement is None:
             rejected.append(hunk)
         else:

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
+from typing import Any
 
 from userland.diff.myers import common_prefix, common_suffix, mark_edits
 
@@ -36,16 +37,24 @@ def find_changes(old: Lines, new: Lines, *, horizon: int = 3, minimal: bool = Fa
 
 
 def scan_changes(
-    old: Lines, new: Lines, *, horizon: int = 3, minimal: bool = False
+    old: Lines,
+    new: Lines,
+    *,
+    horizon: int = 3,
+    minimal: bool = False,
+    keys: Iterable[Callable[[Any], Hashable]] = (),
 ) -> Iterator[Change | None]:
     """The changes in order. `None` comes now and then during a long search, for callers who must yield.
 
-    A change may slide `horizon` lines into the text that both files start or end with.
+    A change may slide `horizon` lines into the text that both files start or end with. `keys` are applied
+    to each line in turn, to give what is compared.
     """
     shorter = min(len(old), len(new))
     start = max(0, common_prefix(old, 0, new, 0, shorter) - horizon)
     tail = max(0, common_suffix(old, len(old), new, len(new), shorter - start) - horizon)
     old, new = old[start : len(old) - tail], new[start : len(new) - tail]
+    for key in keys:
+        old, new = list(map(key, old)), list(map(key, new))
 
     old_kept = b"\1" * len(old) if minimal else _worth_searching(old, new)
     new_kept = b"\1" * len(new) if minimal else _worth_searching(new, old)

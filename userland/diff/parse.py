@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
+from stat import S_ISLNK
 from typing import Literal
 
 from userland.diff.changes import split_lines
@@ -50,6 +51,10 @@ class FilePatch:
     """The patch's own lines, and not only those of the file, end in CR LF."""
     preamble: list[bytes] = field(default_factory=list)
     first_line: int = 0
+
+    @property
+    def is_link(self) -> bool:
+        return any(S_ISLNK(side.mode or 0) for side in (self.old, self.new))
 
     def reverse(self) -> None:
         self.old, self.new = self.new, self.old

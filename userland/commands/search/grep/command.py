@@ -15,10 +15,12 @@ from userland.command import Command, CommandProgram
 from userland.commands.search.grep import options
 from userland.commands.search.grep.printer import Printer
 from userland.commands.search.grep.scanner import Scanner
-from userland.commands.search.grep.walk import Walk, open_found
+from userland.commands.search.grep.walk import open_found, search_tree
+from userland.commands.search.reading import read_lines
 from userland.options import Arguments, CommandError, UsageError
 from userland.regex.lines import LineFinder, line_finder
 from userland.streams import Reader
+from userland.trees.walk import Entry
 
 _SYNTAXES = {
     "basic-regexp": regex.Syntax.BASIC,
@@ -40,17 +42,17 @@ class _Globs:
             if value is not None and key in ("include", "exclude", "exclude-dir", "exclude-from"):
                 from userland.glob import compile_pattern
 
-                for glob in await options.file_lines(task, value) if key == "exclude-from" else [value]:
+                for glob in await read_lines(task, value) if key == "exclude-from" else [value]:
                     if key == "exclude-dir":
                         self._directories.append(compile_pattern(glob.rstrip("/") or glob).matches)
                     else:
                         self._files.append((key == "include", compile_pattern(glob).matches))
 
-    async def inside(self, prefix: str, entries: dict[str, Stat]) -> Self:
+    async def inside(self, directory: Entry, entries: list[Entry]) -> Self:
         return self
 
-    def admits(self, path: str, name: str, stat: Stat) -> bool:
-        return not (self._files or self._directories) or self._admits([name], stat)
+    def admits(self, path: str, entry: Entry) -> bool:
+        return not (self._files or self._directories) or self._admits([entry.name], entry.stat)
 
     def admits_operand(self, path: str, stat: Stat) -> bool:
         parts = path.split("/")
@@ -137,7 +139,7 @@ class _Search:
         elif self._directories == "recurse":
             self._printer.layout.names = naming != "no-filename"
             follow = "dereference-recursive" in self._args
-            await Walk(self._task, follow, self._visit, self._complain).run(name, stat, globs)
+            await search_tree(self._task, name, follow, globs, self._visit, self._complain)
         elif self._directories == "read":
             await self._complain(name, error(errno.EISDIR))
             self._printer.begin(name, 0)

@@ -4,11 +4,11 @@ import sys
 from collections.abc import Mapping
 
 from kernel.task import Task
-from kernel.text import decode, encode
+from kernel.text import encode
 from userland.commands.search.grep.printer import Colour, Layout
 from userland.commands.search.grep.scanner import Extent
+from userland.commands.search.reading import read_lines
 from userland.options import Arguments, CommandError, Option
-from userland.streams import Reader, open_input
 
 OPTIONS = (
     Option("-E, --extended-regexp", "PATTERNS are extended regular expressions"),
@@ -61,16 +61,6 @@ OPTIONS = (
 _COLOURS = {"ms": "01;31", "mc": "01;31", "fn": "35", "ln": "32", "bn": "32", "se": "36"}
 
 
-async def file_lines(task: Task, name: str) -> list[str]:
-    with await open_input(task, name) as file:
-        try:
-            text = decode(await Reader(task, file).read_all())
-        except OSError as failure:
-            failure.filename = name
-            raise
-    return text.removesuffix("\n").split("\n") if text else []
-
-
 async def given_patterns(task: Task, args: Arguments) -> list[str] | None:
     """The patterns of -e and -f, or else of the first operand, which is then removed."""
     if "regexp" not in args and "file" not in args:
@@ -80,7 +70,7 @@ async def given_patterns(task: Task, args: Arguments) -> list[str] | None:
         if key == "regexp":
             patterns += (value or "").split("\n")
         elif key == "file":
-            patterns += await file_lines(task, value or "")
+            patterns += await read_lines(task, value or "")
     return patterns
 
 

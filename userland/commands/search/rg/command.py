@@ -12,7 +12,7 @@ from userland.command import Command
 from userland.commands.search.grep.options import given_patterns
 from userland.commands.search.grep.printer import Printer
 from userland.commands.search.grep.scanner import Scanner
-from userland.commands.search.grep.walk import Walk, open_found
+from userland.commands.search.grep.walk import open_found, search_tree
 from userland.commands.search.rg import options
 from userland.commands.search.rg.printer import RipgrepPrinter
 from userland.commands.search.rg.records import JsonPrinter
@@ -90,10 +90,9 @@ class _Search:
             await self._visit(path, stat, named=True)
             return
         self._printer.layout.names = self._naming != "no-filename"
-        walk = Walk(
-            self._task, "follow" in self._args, self._note if self._order else self._visit, self._complain
-        )
-        await walk.run(path, stat, await selection.above(path))
+        visit = self._note if self._order else self._visit
+        rules = await selection.above(path)
+        await search_tree(self._task, path, "follow" in self._args, rules, visit, self._complain)
         if self._order:
             listed, self._listed = self._listed, []
             listed.sort(key=_ORDERS[self._args.get(self._order, "")], reverse=self._order == "sortr")

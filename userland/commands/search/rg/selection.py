@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 
-from kernel.files import Stat
 from kernel.task import Task
 from kernel.text import decode
 from userland.commands.search.rg.types import file_types, type_globs
 from userland.ignore import Ignore, Rule, parse_rule, parse_rules
 from userland.options import Arguments, CommandError
+from userland.sizes import parse_size
+from userland.trees.walk import Entry
 
 _MAX_ALTERNATIVES = 1000
 _EXCLUDE = ".git/info/exclude"
@@ -32,10 +33,10 @@ def _glob_rules(glob: str, ignore_case: bool = False) -> list[Rule]:
 
 
 def _size(text: str) -> int:
-    found = re.fullmatch(r"([0-9]{1,18})([KMG]?)", text)
-    if found is None:
-        raise CommandError(f"invalid format for max-filesize argument '{text}'")
-    return int(found[1]) << {"": 0, "K": 10, "M": 20, "G": 30}[found[2]]
+    try:
+        return parse_size(text, "KMG")
+    except ValueError:
+        raise CommandError(f"invalid format for max-filesize argument '{text}'") from None
 
 
 @dataclass(slots=True)
@@ -57,7 +58,6 @@ class Selection:
     in_repository: bool = False
     directory: str = ""
     """The absolute path of the directory whose entries are being judged, with its final slash."""
-    depth: int = 0
 
     @classmethod
     async def read(cls, task: Task, args: Arguments, max_depth: int | None) -> Selection:
@@ -127,17 +127,19 @@ class Selection:
                 self.directory, await self._rules(self.directory + name)
             )
 
-    async def inside(self, prefix: str, entries: dict[str, Stat]) -> Selection:
-        name = prefix[:-1].rpartition("/")[2] + "/" if self.depth else ""
-        inner = replace(self, directory=self.directory + name, depth=self.depth + 1)
-        files = [name for name in self.ignores if name.partition("/")[0] in entries]
-        if files or ".git" in entries:
-            await inner._enter(".git" in entries, files)
+    async def inside(self, directory: Entry, entries: list[Entry]) -> Selection:
+        inner = replace(
+            self, directory=f"{self.directory}{directory.name}/" if directory.depth else self.directory
+        )
+        names = {entry.name for entry in entries}
+        files = [name for name in self.ignores if name.partition("/")[0] in names]
+        if files or ".git" in names:
+            await inner._enter(".git" in names, files)
         return inner
 
-    def admits(self, path: str, name: str, stat: Stat) -> bool:
-        is_directory = stat.is_dir
-        if self.max_depth is not None and self.depth + is_directory > self.max_depth:
+    def admits(self, path: str, entry: Entry) -> bool:
+        name, stat, is_directory = entry.name, entry.stat, entry.stat.is_dir
+        if self.max_depth is not None and entry.depth + is_directory > self.max_depth:
             return False
         if self.max_size is not None and not is_directory and stat.size > self.max_size:
             return False

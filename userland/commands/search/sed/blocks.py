@@ -77,7 +77,7 @@ def _substitution(command: Substitution, final: bool) -> Filter | None:
         return None
     finder = _finder(command.expression)
     own = finder.regex
-    if not own.direct:
+    if not own.direct or any(isinstance(node, Backreference) for node in descendants(own.tree)):
         return None
     if all(isinstance(part, str) for part in parts):
         new = encode("".join(map(str, parts)))
@@ -92,8 +92,18 @@ def _substitution(command: Substitution, final: bool) -> Filter | None:
     if command.every or (flatten(tree)[-1:] == [_END] and width(tree)[0]):
         return None if width(tree)[0] == 0 else _replacer(own, tree, "", parts)
     # Taking the rest of the line into the match keeps the search from finding a second one there.
-    rest = (own.groups + 1,) if template(parts) is not None else (CaseChange(""), own.groups + 1)
-    return _replacer(own, tree, "(.*\n)", (*parts, *rest))
+    tree, parts = _captured(tree, parts)
+    rest = sum(isinstance(node, Group) for node in descendants(tree)) + 1
+    return _replacer(
+        own, tree, "(.*\n)", (*parts, rest) if template(parts) is not None else (*parts, CaseChange(""), rest)
+    )
+
+
+def _captured(tree: Node, parts: Replacement) -> tuple[Node, Replacement]:
+    """Makes `&` a group of its own, for a pattern that is going to match more than the user's."""
+    if 0 not in parts:
+        return tree, parts
+    return Group(tree, 1), tuple(part + 1 if isinstance(part, int) else part for part in parts)
 
 
 def _without_empty_match(tree: Node) -> Node:
@@ -118,13 +128,9 @@ def _replacer(own: regex.Regex, tree: Node, suffix: str, parts: Replacement, pre
     return substitute
 
 
-def _after_newlines(own: regex.Regex, tree: Node, parts: Replacement) -> Filter | None:
+def _after_newlines(own: regex.Regex, tree: Node, parts: Replacement) -> Filter:
     """`re` finds a newline far sooner than it finds `^`, so each line is given its terminator in front."""
-    if 0 in parts:
-        if any(isinstance(node, Backreference) for node in descendants(tree)):
-            return None
-        tree = Group(tree, 1)
-        parts = tuple(part + 1 if isinstance(part, int) else part for part in parts)
+    tree, parts = _captured(tree, parts)
     substitute = _replacer(own, tree, "", ("\n", *parts), prefix="\n")
     return lambda block: substitute(b"\n" + block[:-1])[1:] + b"\n"
 
@@ -168,7 +174,7 @@ def _matching(finder: LineFinder, block: bytes, number: int, count: int) -> list
 
 
 def _numbered(address: Address, block: bytes, number: int, count: int) -> list[int] | range:
-    index = address.number - number
+    index = (address.number if address.step else max(address.number, 1)) - number
     if address.step:
         return range(index if index >= 0 else index % address.step, count, address.step)
     return [index] if 0 <= index < count else []

@@ -3,12 +3,13 @@
 from bisect import bisect_right
 from contextlib import ExitStack
 from functools import lru_cache
-from itertools import accumulate, count
+from itertools import accumulate
 
-from kernel.files import O_CREAT, O_EXCL, O_WRONLY, File
+from kernel.files import O_CREAT, O_EXCL, O_WRONLY
 from kernel.task import Task
 from kernel.text import decode, encode
 from userland.command import Command
+from userland.commands.search.reading import read_whole
 from userland.commands.search.sed.blocks import block_filters, line_triggers
 from userland.commands.search.sed.compiler import compile_statements
 from userland.commands.search.sed.editor import Editor, Program
@@ -17,7 +18,7 @@ from userland.commands.search.sed.script import ScriptError
 from userland.commands.search.sed.state import Output, State
 from userland.options import Arguments, CommandError, Option, UsageError
 from userland.regex import Syntax
-from userland.streams import Reader, open_input
+from userland.trees.paths import temporary_beside
 
 
 @lru_cache(maxsize=128)
@@ -48,8 +49,7 @@ async def _script_parts(task: Task, args: Arguments) -> list[tuple[str | None, s
             parts.append((None, value or ""))
         elif key == "file":
             try:
-                with await open_input(task, value or "") as file:
-                    parts.append((value, decode(await Reader(task, file).read_all()).removesuffix("\n")))
+                parts.append((value, decode(await read_whole(task, value or "")).removesuffix("\n")))
             except OSError as failure:
                 raise CommandError(f"couldn't open file {value}: {failure.strerror}", 4) from None
     if not parts and not args.operands:
@@ -58,8 +58,6 @@ async def _script_parts(task: Task, args: Arguments) -> list[tuple[str | None, s
 
 
 def _locate(failure: ScriptError, parts: list[tuple[str | None, str]]) -> str:
-    if failure.position is None:
-        return str(failure)
     starts = [0, *accumulate(len(text) + 1 for _, text in parts[:-1])]
     index = bisect_right(starts, max(0, failure.position - 1)) - 1
     name, text = parts[index]
@@ -67,19 +65,7 @@ def _locate(failure: ScriptError, parts: list[tuple[str | None, str]]) -> str:
     if name is not None:
         return f"file {name} line {before.count(chr(10)) + 1}: {failure}"
     ordinal = sum(name is None for name, _ in parts[: index + 1])
-    return f"-e expression #{ordinal}, char {len(encode(before))}: {failure}"
-
-
-async def _temporary(task: Task, directory: str) -> tuple[str, File]:
-    for attempt in count():
-        path = f"{directory}sed{task.pid}.{attempt}"
-        try:
-            return path, await task.fs.open(path, O_WRONLY | O_CREAT | O_EXCL, 0o600)
-        except FileExistsError:
-            continue
-        except OSError as failure:
-            raise CommandError(f"couldn't open temporary file {path}: {failure.strerror}", 4) from None
-    raise AssertionError
+    return f"-e expression #{ordinal}, char {len(encode(before)) * failure.column}: {failure}"
 
 
 async def _edit_in_place(task: Task, args: Arguments, editor: Editor, name: str) -> int:
@@ -94,8 +80,11 @@ async def _edit_in_place(task: Task, args: Arguments, editor: Editor, name: str)
         await task.warn(f"sed: couldn't edit {name}: not a regular file")
         return 4
     path = await fs.realpath(name) if "follow-symlinks" in args else name
-    directory = path[: path.rfind("/") + 1]
-    temporary, file = await _temporary(task, directory)
+    temporary = temporary_beside(path)
+    try:
+        file = await fs.open(temporary, O_WRONLY | O_CREAT | O_EXCL, 0o600)
+    except OSError as failure:
+        raise CommandError(f"couldn't open temporary file {temporary}: {failure.strerror}", 4) from None
     try:
         with file:
             status = await editor.run(["./-" if name == "-" else name], file)

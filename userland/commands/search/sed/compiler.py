@@ -146,6 +146,7 @@ def _get(state: State) -> None:
 
 def _get_more(state: State) -> None:
     state.space += state.terminator + state.hold
+    state.terminated = state.hold_terminated
     check_gathered(len(state.space))
 
 
@@ -157,7 +158,7 @@ def _hold_more(state: State) -> None:
     # With one reference left, the string grows in place and gathering a whole file stays linear.
     held, state.hold = state.hold, ""
     held += state.terminator + state.space
-    state.hold = held
+    state.hold, state.hold_terminated = held, state.terminated
     check_gathered(len(held))
 
 

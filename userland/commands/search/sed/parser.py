@@ -13,6 +13,7 @@ from userland.commands.search.sed.script import (
     Statement,
     Substitution,
 )
+from userland.options import CommandError
 from userland.regex.posix import character_escape
 
 _BLANKS = " \t\r\f\v"
@@ -52,27 +53,27 @@ class Parser:
 
     def parse(self) -> list[Statement]:
         statements: list[Statement] = []
-        blocks: list[Statement] = []
+        blocks: list[tuple[Statement, int]] = []
         labels: dict[str, int] = {}
         while self._skip(_BLANKS + "\n;"):
             statement = self._statement()
             if statement.letter == "}":
                 if not blocks:
                     raise self._error("unexpected `}'")
-                blocks.pop().number = len(statements)
+                blocks.pop()[0].number = len(statements)
                 self._end_of_command()
             elif statement.letter == ":":
                 labels[statement.text] = len(statements)
             elif statement.letter not in "#v":
                 statements.append(statement)
                 if statement.letter == "{":
-                    blocks.append(statement)
+                    blocks.append((statement, self._position))
         if blocks:
-            raise ScriptError("unmatched `{'", 0)
+            raise ScriptError("unmatched `{'", blocks[-1][1], column=False)
         for jump in statements:
             if jump.letter in "btT":
                 if jump.text and jump.text not in labels:
-                    raise ScriptError(f"can't find label for jump to `{jump.text}'", None)
+                    raise CommandError(f"can't find label for jump to `{jump.text}'", 4)
                 jump.number = labels.get(jump.text, len(statements))
         return statements
 

@@ -62,6 +62,7 @@ class Statement:
 
 
 class ScriptError(Exception):
-    def __init__(self, message: str, position: int | None) -> None:
+    def __init__(self, message: str, position: int, column: bool = True) -> None:
         super().__init__(message)
         self.position = position
+        self.column = column

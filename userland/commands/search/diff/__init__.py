@@ -1,0 +1,1 @@
+"""diff: compare files and directories."""

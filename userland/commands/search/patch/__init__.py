@@ -1,0 +1,1 @@
+"""patch: apply differences to files."""
