@@ -1,11 +1,15 @@
 """The one place where a running system is put together, for a browser's worker and for CPython alike."""
 
+from __future__ import annotations
+
 import asyncio
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from stat import S_IFDIR, S_IFLNK
+from typing import TYPE_CHECKING
 
 from kernel.core import Clock, Kernel
 from kernel.driver import Driver
@@ -22,8 +26,11 @@ from kernel.network import Gate, Policy
 from kernel.runtimes.native import Native
 from kernel.signals import SIGKILL
 from kernel.store.workspace import Workspace
-from kernel.task import Task
+from kernel.task import Program, Task
 from userland import commands
+
+if TYPE_CHECKING:
+    from agent.agents import Agents
 
 HOME = "/home/user"
 ENVIRONMENT = {
@@ -44,6 +51,8 @@ class System:
     """The ancestor of every task: it has the standard namespace, environment and directory, and no network."""
     terminals: Terminals
     downloads: Downloads
+    agents: Callable[[], Agents]
+    """Loaded on first use."""
 
     async def shut_down(self) -> None:
         for task in list(self.kernel.tasks.values()):
@@ -61,7 +70,21 @@ def boot(host: Host, connection: sqlite3.Connection | None = None) -> System:
     now = Clock().now
     workspace = Workspace(host, now, connection)
     places = commands.registry()
-    native = Native(places, lambda name: commands.load(places[name]))
+
+    @cache
+    def agents() -> Agents:
+        from agent.agents import Agents
+
+        return Agents(kernel)
+
+    def load(name: str) -> Program:
+        if name == "agent":
+            from agent.command import program
+
+            return program(agents())
+        return commands.load(places[name])
+
+    native = Native([*places, "agent"], load)
     kernel = Kernel(host, now, workspace, Gate(host.transport), [native])
     root = TreeDriver(workspace.main.tree, "store")
     if not workspace.main.tree.root.saved:
@@ -80,7 +103,7 @@ def boot(host: Host, connection: sqlite3.Connection | None = None) -> System:
     init = Task(kernel, Namespace(tuple(binds)), Policy(), ["init"])
     init.env, init.cwd = ENVIRONMENT, HOME
     init.fds = {fd: SourceFile() for fd in range(3)}
-    return System(kernel, init, terminals, downloads)
+    return System(kernel, init, terminals, downloads, agents)
 
 
 def _furnish(root: TreeDriver, now: Callable[[], int]) -> None:

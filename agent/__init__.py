@@ -1,0 +1,1 @@
+"""The coding agent: its loop, providers, tools and conversations."""

@@ -1,0 +1,99 @@
+"""The records that make up a conversation, and the passing events that are shown but not kept."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Outcome = Literal["done", "stopped", "paused", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    id: str
+    title: str
+    cwd: str
+    started_ms: int
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """JSON text, as the model sent it, which may be malformed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    prompt: int = 0
+    completion: int = 0
+    cost: float = 0.0
+    """In US dollars, where the service says."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(self.prompt + other.prompt, self.completion + other.completion, self.cost + other.cost)
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    calls: list[ToolCall] = field(default_factory=list)
+    usage: Usage = Usage()
+    reasoning: str = ""
+    signed_reasoning: list[dict[str, Any]] = field(default_factory=list)
+    """The provider's own blocks, which go back to it unaltered."""
+    truncated: bool = False
+    """The model ran into its output limit."""
+
+
+@dataclass(frozen=True, slots=True)
+class CallBegan:
+    """Saved before a tool runs, so that after a crash the call is known to have perhaps had its effect."""
+
+    id: str
+    name: str
+    subject: str
+
+
+@dataclass(frozen=True, slots=True)
+class CallResult:
+    id: str
+    ok: bool
+    output: str
+    diff: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    outcome: Outcome
+    summary: str = ""
+
+
+Record = Header | Prompt | Reply | CallBegan | CallResult | Ending
+
+
+@dataclass(frozen=True, slots=True)
+class Delta:
+    text: str
+    reasoning: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class CallOutput:
+    id: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Retry:
+    why: str
+    seconds: float
+
+
+Event = Record | Delta | CallOutput | Retry
+Observer = Callable[[Event], Awaitable[None]]

@@ -1,0 +1,39 @@
+"""Model services. A provider turns a conversation into one streamed request, and the stream into a reply."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from agent.history import Observer, Record, Reply
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSchema:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    instructions: str
+    records: Sequence[Record]
+    tools: Sequence[ToolSchema]
+
+
+class ModelError(Exception):
+    """The text is for the user. `wait` is how long the service asked to be left alone, if it said."""
+
+    def __init__(self, message: str, retryable: bool = False, wait: float | None = None) -> None:
+        super().__init__(message)
+        self.retryable = retryable
+        self.wait = wait
+
+
+class Provider(Protocol):
+    """Its methods use httpx, so they run in an asyncio task. They raise `ModelError`."""
+
+    async def reply(self, question: Question, show: Observer) -> Reply: ...
+
+    async def check(self) -> list[str]:
+        """Prove that the address, the key and the model work, and give the models that the service lists."""
