@@ -143,7 +143,9 @@ class Pattern:
                 before, after = elements[index - 1 : index], elements[index + 1 : index + 2]
                 deep = self._globstar and element.double and {before, after} <= {(), ("/",)}
                 skip_slash = deep and bool(after)
-                stars.append("(?:[^/]*/)*" if skip_slash else "[^/]*" if self._pathname and not deep else ".*")
+                stars.append(
+                    "(?:[^/]*/)*" if skip_slash else "[^/]*" if self._pathname and not deep else ".*"
+                )
                 runs.append("")
         regex = runs[0]
         for index, (star, run) in enumerate(zip(stars, runs[1:], strict=True)):

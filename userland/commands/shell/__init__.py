@@ -1,3 +1,12 @@
-"""Commands: shell."""
+"""The shell as a command, and the builtins that are also files."""
 
-COMMANDS: dict[str, str] = {}
+COMMANDS = {
+    "[": "standalone:bracket",
+    "bash": "bash:bash",
+    "false": "truth:false",
+    "kill": "standalone:kill",
+    "pwd": "standalone:pwd",
+    "sh": "bash:sh",
+    "test": "standalone:test",
+    "true": "truth:true",
+}

@@ -1,0 +1,1 @@
+"""Shell arithmetic, compiled to Python code objects."""

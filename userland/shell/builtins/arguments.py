@@ -1,0 +1,47 @@
+"""Reads a builtin's options as Bash does: single letters, which end at the first operand."""
+
+from userland.shell.arithmetic.numbers import decimal
+from userland.shell.errors import HelpRequest, ShellError, UsageError
+
+
+def parse_options(arguments: list[str], letters: str, plus: bool = False) -> tuple[dict[str, str], list[str]]:
+    """Returns the options, in order of last use, and the operands.
+
+    In `letters`, a colon follows each letter that takes a value. With `plus`, `+x` is the key "+x".
+    """
+    options: dict[str, str] = {}
+    index = 0
+    while index < len(arguments):
+        word = arguments[index]
+        if len(word) < 2 or not (word[0] == "-" or (plus and word[0] == "+")):
+            break
+        index += 1
+        if word == "--":
+            break
+        if word == "--help":
+            raise HelpRequest
+        for position, letter in enumerate(word[1:], 2):
+            if letter == ":" or letter not in letters:
+                raise UsageError(f"{word[0]}{letter}: invalid option")
+            key = letter if word[0] == "-" else "+" + letter
+            options.pop(key, None)
+            options[key] = ""
+            if letter + ":" in letters:
+                if position == len(word) and index == len(arguments):
+                    raise UsageError(f"-{letter}: option requires an argument")
+                options[key] = word[position:] or arguments[index]
+                index += position == len(word)
+                break
+    return options, arguments[index:]
+
+
+def last_of(options: dict[str, str], letters: str) -> str:
+    """Returns whichever of these options came last, or ""."""
+    return next((key for key in reversed(options) if key in letters), "")
+
+
+def whole_number(text: str, complaint: str = "invalid number") -> int:
+    number = decimal(text)
+    if number is None or number < 0:
+        raise ShellError(f"{text}: {complaint}")
+    return number

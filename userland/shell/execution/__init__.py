@@ -1,0 +1,1 @@
+"""Compiles commands to steps, and runs them."""

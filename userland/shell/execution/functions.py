@@ -1,0 +1,122 @@
+"""Shell functions: defining, importing and calling them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Optional
+
+from userland.shell.arithmetic.numbers import decimal
+from userland.shell.errors import AbortError, ShellSyntaxError
+from userland.shell.execution import compiler, traps
+from userland.shell.execution.steps import CALLS_PER_STACK, Outcome, Step, on_fresh_stack
+from userland.shell.syntax import tree
+from userland.shell.syntax.parser import Parser
+
+if TYPE_CHECKING:
+    from userland.shell.state import Shell
+
+# A frame of the call stack: its name, its file, the command that called it, and the frame below.
+# It is a tuple because one is made for every call.
+Call = tuple[str, str, tree.Node, Optional["Call"]]
+
+
+@dataclass(slots=True)
+class Function:
+    """`body` is compiled at the first call."""
+
+    definition: tree.FunctionDefinition
+    source: str
+    body: Step | None = None
+    exported: bool = False
+    readonly: bool = False
+    traced: bool = False
+
+
+def set_function(sh: Shell, name: str, function: Function | None) -> None:
+    functions = dict(sh.functions)
+    old = functions.pop(name, None)
+    if function:
+        functions[name] = function
+    if (old and old.exported) or (function and function.exported):
+        sh.exported = None
+    sh.functions = functions
+
+
+def definition_step(node: tree.FunctionDefinition, tested: bool) -> Step:
+    def define(sh: Shell) -> Outcome:
+        old = sh.functions.get(node.name)
+        if any(char in node.name for char in "$`'\"\\"):
+            sh.warn(f"`{node.name}': not a valid identifier", node.line)
+        elif old and old.readonly:
+            sh.warn(f"{node.name}: readonly function", node.line)
+        else:
+            exported = bool(old and old.exported) or "allexport" in sh.options
+            set_function(sh, node.name, Function(node, sh.source or "environment", exported=exported))
+            sh.status = 0
+            return 0
+        return traps.conclude(sh, 1, tested)
+
+    return define
+
+
+def import_function(sh: Shell, name: str, text: str) -> None:
+    """Defines a function from the environment. Anything but exactly one definition is ignored."""
+    parser = Parser(f"{name} {text}")
+    try:
+        node = parser.next_command()
+        if isinstance(node, tree.FunctionDefinition) and node.name == name and not parser.next_command():
+            set_function(sh, name, Function(node, "environment", exported=True))
+    except ShellSyntaxError:
+        pass
+
+
+async def call_function(
+    sh: Shell, function: Function, arguments: list[str], tested: bool, conclude: bool = True
+) -> int:
+    """Calls a function. With `conclude`, a failure has its consequences here."""
+    body = function.body
+    if body is None:
+        body = function.body = compiler.compile_command(function.definition.body)
+    sh.turns_left -= 1
+    if sh.turns_left < 0:
+        await sh.take_turn()
+    if "FUNCNEST" in sh.values:
+        _check_nesting(sh, function)
+    caller, positional, scope, loops = sh.current, sh.positional, sh.function_scope, sh.loop_depth
+    below = sh.call
+    hidden = traps.suspend_for_function(sh, function.traced) if sh.traps else None
+    sh.call = (function.definition.name, function.source, caller, below)
+    sh.positional, sh.function_scope, sh.loop_depth = arguments, len(sh.scopes), 0
+    sh.scopes.append({})
+    sh.tested += tested
+    sh.depth += 1
+    try:
+        if sh.watched and traps.DEBUG in sh.traps:
+            sh.current = function.definition.body
+            await traps.before_command(sh)
+        outcome = (
+            body(sh) if sh.depth % CALLS_PER_STACK else on_fresh_stack(sh, body, function.definition.name)
+        )
+        if outcome and not isinstance(outcome, int):
+            await outcome
+        if sh.traps and traps.RETURN in sh.traps:
+            await traps.run_trap(sh, traps.RETURN)
+    finally:
+        sh.leave_scope()
+        sh.current, sh.positional, sh.function_scope, sh.loop_depth = caller, positional, scope, loops
+        sh.call = below
+        sh.tested -= tested
+        sh.depth -= 1
+        if hidden:
+            traps.resume_after_function(sh, hidden)
+    sh.last_argument = arguments[-1] if arguments else function.definition.name
+    status = sh.statuses = sh.status
+    if status and conclude and not (tested or sh.tested):
+        return await traps.after_failure(sh, status)
+    return status
+
+
+def _check_nesting(sh: Shell, function: Function) -> None:
+    limit = decimal(sh.get("FUNCNEST") or "") or 0
+    if 0 < limit <= sh.function_scope + 1:
+        raise AbortError(f"{function.definition.name}: maximum function nesting level exceeded ({limit})")

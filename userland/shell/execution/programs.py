@@ -1,0 +1,138 @@
+"""Finds and runs the commands that are files."""
+
+from __future__ import annotations
+
+import errno
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kernel import runtimes
+from kernel.runtimes import Executable
+from userland.command import CommandProgram
+from userland.shell.errors import ShellExit
+from userland.shell.execution import functions, processes, script, traps
+
+if TYPE_CHECKING:
+    from userland.shell.state import Shell
+
+_SYSTEM_DIRECTORIES = frozenset(
+    {"/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"}
+)
+_NOT_FOUND_HANDLER = "command_not_found_handle"
+
+
+def hashed(sh: Shell) -> dict[str, tuple[str, int]]:
+    """Returns a copy of the table of remembered commands, which a change of PATH empties."""
+    return dict(sh.settings.hashed) if sh.settings.hashed_path == sh.get("PATH") else {}
+
+
+def set_hashed(sh: Shell, table: dict[str, tuple[str, int]]) -> None:
+    sh.settings = replace(sh.settings, hashed=table, hashed_path=sh.get("PATH"))
+
+
+async def locate(sh: Shell, name: str) -> str | None:
+    remembered = hashed(sh).get(name)
+    if remembered and await sh.task.fs.try_stat(remembered[0]):
+        return remembered[0]
+    path = sh.get("PATH")
+    return await runtimes.search(sh.task, name, "." if path is None else path)
+
+
+async def _load(sh: Shell, name: str, path: str) -> Executable:
+    try:
+        executable = await runtimes.load(sh.task, path)
+    except OSError as failure:
+        if failure.errno != errno.ENOEXEC:
+            raise
+        with await sh.task.fs.open(path) as file:
+            if b"\0" in (await file.read(runtimes.HEAD)).partition(b"\n")[0]:
+                raise
+        return Executable((await runtimes.load(sh.task, "/bin/bash")).program, ("bash", path))
+    search_path = sh.get("PATH") or ""
+    searched = search_path[: search_path.find(path.rpartition("/")[0])].split(":")[:-1]
+    if (
+        "/" not in name
+        and not executable.prefix
+        and _SYSTEM_DIRECTORIES.issuperset([*searched, path[: -len(name) - 1]])
+    ):
+        sh.family.programs[name, search_path] = path, executable
+    return executable
+
+
+async def run_file(
+    sh: Shell, argv: list[str], search_path: str | None = None, replacing: str | None = None
+) -> int:
+    """Runs a command that is a file. `replacing` is the name that `exec` gives it."""
+    name = argv[0]
+    known = None if search_path else sh.family.programs.get((name, sh.get("PATH")))
+    if known and sh.settings.hashed.get(name, known)[0] == known[0]:
+        path, executable = known
+    else:
+        found = await (runtimes.search(sh.task, name, search_path) if search_path else locate(sh, name))
+        if found is None:
+            return await _not_found(sh, argv, replacing is not None)
+        try:
+            path, executable = found, await _load(sh, name, found)
+        except OSError as failure:
+            return await _cannot_run(sh, found, failure)
+    program = executable.program
+    if isinstance(program, CommandProgram) and program.command.in_shell and not executable.prefix:
+        sh.task.env = sh.environment()
+        sh.family.programs.clear()
+        return await program.run(sh.task, argv[1:])
+    arguments = executable.arguments(argv if replacing is None else [replacing, *argv[1:]])
+    if (sh.final is sh.current or (replacing is not None and sh.subshell_level)) and not sh.traps:
+        sh.task.argv, sh.task.env = arguments, sh.environment()
+        return await program(sh.task) & 255
+    if path != name and "hashall" in sh.options and not sh.subshell_level:
+        _remember(sh, name, path)
+    return await processes.run_program(sh, program, arguments)
+
+
+def _remember(sh: Shell, name: str, path: str) -> None:
+    table = hashed(sh)
+    table[name] = path, table.get(name, (path, 0))[1] + 1
+    set_hashed(sh, table)
+
+
+async def _cannot_run(sh: Shell, path: str, failure: OSError) -> int:
+    stat = await sh.task.fs.try_stat(path)
+    reason = "Is a directory" if stat and stat.is_dir else failure.strerror
+    if failure.errno == errno.ENOEXEC:
+        reason = f"cannot execute binary file: {reason}"
+    sh.warn(f"{path}: {reason}")
+    return 127 if failure.errno == errno.ENOENT else 126
+
+
+async def _not_found(sh: Shell, argv: list[str], by_exec: bool) -> int:
+    name, handler = argv[0], sh.functions.get(_NOT_FOUND_HANDLER)
+    if handler and not by_exec:
+        task = processes.fork(sh)
+        processes.start(sh, task, processes.Stage(lambda child: _handle(child, handler, argv)))
+        return (await processes.wait_for([task]))[0]
+    if by_exec:
+        sh.warn(f"exec: {name}: not found")
+    elif name.endswith("\r"):
+        sh.warn(f"$'{name[:-1]}\\r': command not found ({script.CRLF_ADVICE})")
+    else:
+        sh.warn(f"{name}: command not found")
+    return 127
+
+
+async def _handle(sh: Shell, handler: functions.Function, argv: list[str]) -> int:
+    functions.set_function(sh, _NOT_FOUND_HANDLER, None)
+    return await functions.call_function(sh, handler, argv, True)
+
+
+async def replace_shell(sh: Shell, argv: list[str], name: str) -> int:
+    """Runs `exec command`. Returns only if the command cannot be run and `execfail` is set."""
+    exit_trap = sh.traps.get(traps.EXIT)
+    runnable = await locate(sh, argv[0])
+    stat = await sh.task.fs.try_stat(runnable) if runnable else None
+    traps.set_trap(sh, traps.EXIT, None)
+    status = await run_file(sh, argv, replacing=name)
+    if not (stat and stat.is_file and stat.mode & 0o100):
+        traps.set_trap(sh, traps.EXIT, exit_trap)
+        if not sh.options.isdisjoint(("execfail", "interactive")):
+            return status
+    raise ShellExit(status)

@@ -1,0 +1,197 @@
+"""Redirections, which change the descriptors of the shell's own task and are undone afterwards."""
+
+from __future__ import annotations
+
+import errno
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
+
+from kernel.errors import error
+from kernel.files import APPEND, O_CREAT, O_RDONLY, O_RDWR, WRITE, BytesFile, File
+from kernel.text import encode
+from userland.shell.arithmetic.numbers import decimal
+from userland.shell.errors import AbortError, ShellError
+from userland.shell.execution import traps
+from userland.shell.execution.steps import Step, settled
+from userland.shell.expansion.code import Code, constant, value_of
+from userland.shell.expansion.globbing import expand_globs
+from userland.shell.expansion.word import fields_piece, string_piece
+from userland.shell.syntax import tree
+from userland.shell.syntax.simple import is_quoted
+from userland.shell.syntax.words import Context
+from userland.shell.variables.store import checked_reference
+
+if TYPE_CHECKING:
+    from userland.shell.state import Shell
+
+Undo = list[tuple[int, File | None]]
+Action = Callable[["Shell", Undo], Awaitable[None]]
+
+MAX_DESCRIPTOR = 1023
+_FIRST_NAMED_DESCRIPTOR = 10
+_OPEN_FLAGS = {"<": O_RDONLY, "<>": O_RDWR | O_CREAT, ">>": APPEND, "&>>": APPEND}
+
+
+def install(sh: Shell, descriptor: int, file: File | None, undo: Undo | None) -> None:
+    """Puts a file, whose reference it takes over, at a descriptor; None closes it."""
+    fds = sh.task.fds
+    old = fds.pop(descriptor, None)
+    if file:
+        fds[descriptor] = file
+    if undo is not None:
+        undo.append((descriptor, old))
+    elif old:
+        old.release()
+
+
+def restore(sh: Shell, undo: Undo) -> None:
+    while undo:
+        descriptor, file = undo.pop()
+        install(sh, descriptor, file, None)
+
+
+def make_permanent(undo: Undo) -> None:
+    while undo:
+        if file := undo.pop()[1]:
+            file.release()
+
+
+async def apply_all(sh: Shell, actions: list[Action], undo: Undo) -> bool:
+    """Applies redirections in order. Reports the first that fails, and returns False."""
+    try:
+        for action in actions:
+            await action(sh, undo)
+    except OSError as failure:
+        sh.warn(f"{failure.filename}: {failure.strerror}")
+    except AbortError:
+        raise
+    except ShellError as failure:
+        sh.warn(str(failure))
+    else:
+        return True
+    return False
+
+
+def redirected_step(node: tree.Redirected, body: Step, tested: bool) -> Step:
+    actions = list(map(compile_redirect, node.redirects))
+    reads = any(redirect.operator[0] == "<" and not redirect.source for redirect in node.redirects)
+
+    async def run(sh: Shell) -> int:
+        sh.current = node
+        undo: Undo = []
+        was_redirected = sh.input_redirected
+        try:
+            if await apply_all(sh, actions, undo):
+                sh.input_redirected = was_redirected or reads
+                outcome = body(sh)
+                return outcome if isinstance(outcome, int) else await outcome
+        finally:
+            sh.input_redirected = was_redirected
+            restore(sh, undo)
+        return await settled(traps.conclude(sh, 1, tested))
+
+    return run
+
+
+async def copy_to_output(sh: Shell, redirect: tree.Redirect) -> int:
+    """Runs `$(< file)`."""
+    undo: Undo = []
+    sh.status = 0 if await apply_all(sh, [compile_redirect(redirect)], undo) else 1
+    make_permanent(undo)
+    while not sh.status and not sh.task.file(0).stat().is_dir and (data := await sh.task.read()):
+        await sh.task.write(data)
+    return sh.status
+
+
+def compile_redirect(redirect: tree.Redirect) -> Action:
+    operator, source = redirect.operator, redirect.source
+    if operator.startswith("<<"):
+        contents = _document_code(redirect)
+        ending = "\n" if operator == "<<<" else ""
+
+        async def feed(sh: Shell, undo: Undo) -> None:
+            _place(sh, source or 0, BytesFile(encode(await value_of(contents, sh) + ending)), undo)
+
+        return feed
+    target = fields_piece(redirect.target)
+    descriptor = int(operator[0] != "<") if source is None else source
+
+    async def apply(sh: Shell, undo: Undo) -> None:
+        word = target.constant or await _one_field(sh, target.code, redirect.target)
+        if operator[-1] == "&" and _duplicate(sh, descriptor, word, undo):
+            return
+        if operator[-1] == "&" and (operator == "<&" or descriptor != 1):
+            raise ShellError(f"{redirect.target}: ambiguous redirect")
+        flags = _OPEN_FLAGS.get(operator, WRITE)
+        if flags == WRITE and "noclobber" in sh.options and operator != ">|":
+            stat = await sh.task.fs.try_stat(word)
+            if stat and stat.is_file:
+                raise ShellError(f"{word}: cannot overwrite existing file")
+        file = await sh.task.fs.open(word, flags)
+        _place(sh, descriptor, file, undo)
+        if "&" in operator:
+            install(sh, 2, file.retain(), undo)
+
+    return apply
+
+
+def _document_code(redirect: tree.Redirect) -> Code:
+    if redirect.operator == "<<<":
+        return string_piece(redirect.target).code
+    if is_quoted(redirect.target):
+        return constant(redirect.document)
+    return string_piece.__wrapped__(redirect.document, Context.DOCUMENT).code
+
+
+async def _one_field(sh: Shell, code: Code, written: str) -> str:
+    value: str | list[str] = await value_of(code, sh)
+    fields = [value] if isinstance(value, str) else value
+    if sh.has_globs:
+        fields = await expand_globs(sh, fields)
+    if len(fields) != 1:
+        raise ShellError(f"{written}: ambiguous redirect")
+    return fields[0]
+
+
+def _bad_descriptor(name: object) -> OSError:
+    failure = error(errno.EBADF)
+    failure.filename = str(name)
+    return failure
+
+
+def _place(sh: Shell, descriptor: int | str, file: File, undo: Undo) -> None:
+    """Installs a file at a number, or, for `{name}`, at a free descriptor that outlasts the command."""
+    if isinstance(descriptor, int) and descriptor <= MAX_DESCRIPTOR:
+        return install(sh, descriptor, file, undo)
+    with file:
+        if isinstance(descriptor, int):
+            raise _bad_descriptor(descriptor)
+        free = _FIRST_NAMED_DESCRIPTOR
+        while free in sh.task.fds:
+            free += 1
+        sh.assign_reference(descriptor, str(free))
+        return install(sh, free, file.retain(), undo if "varredir_close" in sh.options else None)
+
+
+def _duplicate(sh: Shell, descriptor: int | str, word: str, undo: Undo) -> bool:
+    """Handles `>&2`, `>&-` and `>&2-`. Returns False if the word is a file name instead."""
+    if word == "-":
+        if isinstance(descriptor, str):
+            name, subscript = checked_reference(descriptor)
+            text = sh.element(name, sh.key(name, subscript)) if subscript else sh.get(name)
+            if (number := decimal(text or "")) is None:
+                raise ShellError(f"{descriptor}: ambiguous redirect")
+            descriptor = number
+        install(sh, descriptor, None, undo)
+        return True
+    digits = word.removesuffix("-")
+    if word and not (digits.isascii() and digits.isdigit()):
+        return False
+    origin = int(digits[:18] or -1)
+    if origin != descriptor:
+        if origin not in sh.task.fds:
+            raise _bad_descriptor(digits)
+        _place(sh, descriptor, sh.task.fds[origin].retain(), undo)
+        if digits != word:
+            install(sh, origin, None, None)
+    return True

@@ -1,0 +1,1 @@
+"""Word expansion, compiled to closures."""

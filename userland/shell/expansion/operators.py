@@ -1,0 +1,131 @@
+"""What the operators of `${...}` do to one string."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from userland.glob import Pattern, compile_pattern
+from userland.printf.escapes import ansi_c
+from userland.printf.quoting import reusable_quote
+from userland.shell.errors import ShellError
+from userland.shell.limits import MAX_STRING_LENGTH, string_too_long
+
+if TYPE_CHECKING:
+    from userland.shell.state import Shell
+
+_REPLACEMENT_ESCAPE = re.compile(r"\\([\\&])|&")
+
+
+def counts_bytes(sh: Shell) -> bool:
+    return (sh.get("LC_ALL") or sh.get("LC_CTYPE") or sh.get("LANG")) in ("C", "POSIX")
+
+
+def as_bytes(text: str) -> str:
+    """Spells text with one character for each byte."""
+    return text.encode("utf-8", "surrogateescape").decode("ascii", "surrogateescape")
+
+
+def length(sh: Shell, text: str) -> int:
+    return len(text) if text.isascii() or not counts_bytes(sh) else len(as_bytes(text))
+
+
+def substring(sh: Shell, text: str, offset: int, count: int | None = None) -> str:
+    if not text.isascii() and counts_bytes(sh):
+        text = as_bytes(text)
+    if offset < 0:
+        offset += len(text)
+    if not 0 <= offset <= len(text):
+        return ""
+    if count is None:
+        return text[offset:]
+    if count >= 0:
+        return text[offset : offset + count]
+    if len(text) + count < offset:
+        raise ShellError(f"{count}: substring expression < 0")
+    return text[offset:count]
+
+
+def trimmer(operator: str) -> Callable[[Shell, str, str], str]:
+    """Returns the function for `#`, `##`, `%` or `%%`."""
+    longest = len(operator) == 2
+
+    def trim_start(sh: Shell, text: str, pattern: str) -> str:
+        size = compile_pattern(pattern, "extglob" in sh.options).prefix(text, longest)
+        return text[size:] if size > 0 else text
+
+    def trim_end(sh: Shell, text: str, pattern: str) -> str:
+        size = compile_pattern(pattern, "extglob" in sh.options).suffix(text, longest)
+        return text[:-size] if size > 0 else text
+
+    return trim_start if operator[0] == "#" else trim_end
+
+
+def quote_replacement(text: str) -> str:
+    return text.replace("\\", "\\\\").replace("&", "\\&")
+
+
+def replacer(operator: str) -> Callable[[Shell, str, str, str], str]:
+    """Returns the function for `/`, `//`, `/#` or `/%`. An unquoted `&` in the replacement is the match."""
+
+    def replace(sh: Shell, text: str, pattern_text: str, replacement: str = "") -> str:
+        options = sh.options
+        pattern = compile_pattern(pattern_text, "extglob" in options, "nocasematch" in options)
+        plain = "&" not in replacement and "\\" not in replacement
+        if len(text) * len(replacement) > MAX_STRING_LENGTH:
+            if len(_spans(operator, pattern, text)) * len(replacement) > MAX_STRING_LENGTH:
+                raise string_too_long()
+        elif plain and operator == "//" and (result := pattern.replace_all(text, replacement)) is not None:
+            return result
+        pieces, position = [], 0
+        for start, end in _spans(operator, pattern, text):
+            matched = text[start:end] if "patsub_replacement" in options else "&"
+            pieces += text[position:start], replacement if plain else _with_match(replacement, matched)
+            position = end
+        return "".join(pieces) + text[position:]
+
+    return replace
+
+
+def _with_match(replacement: str, matched: str) -> str:
+    return _REPLACEMENT_ESCAPE.sub(lambda escape: escape[1] or matched, replacement)
+
+
+def _spans(operator: str, pattern: Pattern, text: str) -> list[tuple[int, int]]:
+    if operator == "/#":
+        size = pattern.prefix(text, True)
+        return [(0, size)] if size >= 0 else []
+    if operator == "/%":
+        size = pattern.suffix(text, True)
+        return [(len(text) - size, len(text))] if size >= 0 else []
+    spans, position = [], 0
+    while pattern.literal != "" and (span := pattern.search(text, position)):
+        spans.append(span)
+        position = max(span[1], span[0] + 1)
+        if operator == "/" or position >= len(text):
+            break
+    return spans
+
+
+def case_changer(operator: str) -> Callable[[Shell, str, str], str]:
+    """Returns the function for `^`, `,` or `~`, single or doubled."""
+    change = {"^": str.upper, ",": str.lower, "~": str.swapcase}[operator[0]]
+
+    def change_case(sh: Shell, text: str, pattern: str = "") -> str:
+        head, tail = (text, "") if len(operator) == 2 else (text[:1], text[1:])
+        if not pattern and head.isascii():
+            return change(head) + tail
+        matches = compile_pattern(pattern or "?", "extglob" in sh.options).matches
+        changed = [change(char) if matches(char) and len(change(char)) == 1 else char for char in head]
+        return "".join(changed) + tail
+
+    return change_case
+
+
+def transformer(letter: str) -> Callable[..., str]:
+    """Returns the function for `@Q`, `@E`, `@U`, `@u` or `@L`."""
+    if letter in "UuL":
+        return case_changer({"U": "^^", "u": "^", "L": ",,"}[letter])
+    convert = ansi_c if letter == "E" else reusable_quote
+    return lambda sh, text: convert(text)

@@ -1,0 +1,295 @@
+"""One shell or subshell: everything that its commands can see and change."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Coroutine, Mapping
+from dataclasses import dataclass, field, replace
+from time import monotonic, time
+from typing import Any, TypeVar
+
+from kernel.files import File
+from kernel.runtimes import Executable
+from kernel.task import Task
+from kernel.text import encode
+from userland.shell.arithmetic.expression import evaluate
+from userland.shell.errors import FatalError, ShellError
+from userland.shell.execution import processes, script, tracing, traps
+from userland.shell.execution.functions import Call, Function
+from userland.shell.execution.jobs import JobTable
+from userland.shell.execution.steps import Outcome
+from userland.shell.expansion.arithmetic import immediate_key_code
+from userland.shell.options import DEFAULT_OPTIONS, LETTERS
+from userland.shell.predicates import check_files
+from userland.shell.syntax import tree
+from userland.shell.syntax.printer import function_text
+from userland.shell.variables.startup import define_variables
+from userland.shell.variables.store import Variables
+from userland.shell.variables.values import Key
+
+T = TypeVar("T")
+TURNS_BETWEEN_CLOCK_CHECKS = 64
+_BLOCKING_SECONDS = 1.0
+_NO_COMMAND = tree.Simple(0, [], [], [])
+
+
+@dataclass(slots=True)
+class Family:
+    """What a shell shares with all its subshells."""
+
+    process_id: int
+    started: float = field(default_factory=time)
+    programs: dict[tuple[str, str | None], tuple[str, Executable]] = field(default_factory=dict)
+    """System commands that have been found, by name and PATH."""
+    session: Any = None
+    """History and completion, for the interactive builtins."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """State that seldom changes. It is replaced, never changed, so a subshell need not copy it."""
+
+    directory: str
+    """The working directory by the route that `cd` took, links and all."""
+    directory_stack: tuple[str, ...] = ()
+    hashed: Mapping[str, tuple[str, int]] = field(default_factory=dict)
+    """Where commands were found, and how often each has run, for the PATH in `hashed_path`."""
+    hashed_path: str | None = None
+    disabled_builtins: frozenset[str] = frozenset()
+    limits: Mapping[str, int | None] = field(default_factory=dict)
+    inherited_traps: Mapping[int, str] | None = None
+    """The parent's traps, which `trap` lists in a subshell until it sets one."""
+    seconds_origin: float = field(default_factory=time)
+    getopts_position: tuple[int, int] = (1, 1)
+
+
+class Shell(Variables):
+    """`options`, `functions`, `aliases`, `traps` and `positional` are replaced, never changed in place.
+
+    `watched` is set when commands must leave their fast paths: for tracing, traps or a signal.
+    `tested` counts the enclosing conditions, in which a failure does not end the shell.
+    """
+
+    __slots__ = (
+        "aliases", "arithmetic_depth", "call", "current", "depth", "family", "final", "functions", "has_globs",
+        "input_redirected", "job_table", "last_argument", "last_background", "loop_depth", "loops_to_leave", "name", "options",
+        "outer_depth", "parent", "pending_signals", "positional", "random_state", "running_traps", "settings",
+        "staged_values", "status", "status_before_trap", "statuses", "subshell_level", "substituted", "substitution_status", "task",
+        "tested", "trace_level", "trampolined", "trapped_command", "traps", "turns_left", "watched",
+    )  # fmt: skip
+
+    def __init__(self, task: Task, name: str = "bash") -> None:
+        self._start_in(task)
+        self.parent: Shell | None = None
+        self.family = Family(task.pid)
+        self.settings = Settings(task.cwd)
+        self.values, self.flags, self.scopes, self.function_scope = {}, {}, [], -1
+        self.guarded, self.exported = self.flags, None
+        self.name = name
+        self.positional: list[str] = []
+        self.options = DEFAULT_OPTIONS
+        self.functions: Mapping[str, Function] = {}
+        self.aliases: Mapping[str, str] = {}
+        self.traps: Mapping[int, str] = {}
+        self.call: Call | None = None
+        self.current: tree.Node = _NO_COMMAND
+        self.status = self.tested = self.last_background = self.subshell_level = self.outer_depth = 0
+        self.statuses: int | list[int] = []
+        self.last_argument = name
+        self.trace_level = 1
+        self.watched = False
+        define_variables(self)
+
+    def _start_in(self, task: Task) -> None:
+        """Sets what a subshell does not inherit."""
+        self.task = task
+        self.owner = object()
+        self.turns_left = TURNS_BETWEEN_CLOCK_CHECKS
+        self.depth = self.loop_depth = self.loops_to_leave = self.arithmetic_depth = (
+            self.substitution_status
+        ) = 0
+        self.has_globs = self.trampolined = self.input_redirected = False
+        self.final: tree.Node | None = None
+        """The command after which this subshell ends, and which can therefore take over its task."""
+        self.trapped_command: tree.Node | None = None
+        self.status_before_trap = 0
+        self.job_table: JobTable | None = None
+        self.random_state: tuple[int, int] | None = None
+        self.staged_values: Any = None
+        self.pending_signals: tuple[int, ...] = ()
+        self.running_traps: tuple[int, ...] = ()
+        self.substituted: tuple[int, ...] = ()
+        """The descriptors of process substitutions that are open."""
+
+    def subshell(self, task: Task) -> Shell:
+        """Returns a copy that runs in `task`. Arrays are shared until one side changes them."""
+        child = Shell.__new__(Shell)
+        child._start_in(task)
+        child.values, child.flags = self.values.copy(), self.flags.copy()
+        child.guarded = child.flags if self.guarded is self.flags else self.guarded
+        child.scopes = [type(scope)(scope) for scope in self.scopes] if self.scopes else []
+        child.function_scope, child.exported = self.function_scope, self.exported
+        child.family, child.settings, child.name = self.family, self.settings, self.name
+        child.positional, child.options = self.positional, self.options
+        child.functions, child.aliases, child.traps = self.functions, self.aliases, self.traps
+        child.call, child.current, child.tested = self.call, self.current, self.tested
+        child.status, child.statuses, child.watched = self.status, self.statuses, self.watched
+        child.last_argument, child.last_background = self.last_argument, self.last_background
+        child.trace_level, child.subshell_level = self.trace_level, self.subshell_level + 1
+        child.outer_depth = self.outer_depth + self.depth + 1
+        child.parent, child.job_table = self, self.job_table
+        if self.traps:
+            traps.reset_for_subshell(child)
+        return child
+
+    async def adopt_directory(self) -> None:
+        """Takes an inherited PWD as the route to the working directory, if it does lead there."""
+        inherited = self.task.env.get("PWD", "")
+        if (
+            inherited.startswith("/")
+            and inherited != self.task.cwd
+            and await check_files(self.task, "-ef", inherited, ".")
+        ):
+            self.settings = replace(self.settings, directory=inherited)
+            self.assign("PWD", inherited)
+
+    def share_arrays(self) -> None:
+        """Makes this shell and those above it copy an array before changing it, as a subshell does.
+
+        They need not while they only wait for their subshells, which keeps `array+=($(...))` cheap.
+        """
+        shell: Shell | None = self
+        while shell:
+            shell.owner, shell = object(), shell.parent
+
+    async def run(
+        self, script_text: str, cwd: str | None = None, env: Mapping[str, str] | None = None
+    ) -> int:
+        """Runs a script, then its EXIT trap. `cwd` and `env` hold for this call; all other state lasts."""
+        return await script.run_call(self, script_text, cwd, env or {})
+
+    @property
+    def source(self) -> str:
+        """The file that the running code came from, if any."""
+        return self.call[1] if self.call else ""
+
+    @property
+    def jobs(self) -> JobTable:
+        """This shell's own jobs. `job_table` may still be the parent's, which `jobs` lists in a pipeline."""
+        if self.job_table is None or self.job_table.task is not self.task:
+            self.job_table = JobTable(self.task)
+        return self.job_table
+
+    def set_option(self, name: str, enabled: bool) -> None:
+        self.options = self.options | {name} if enabled else self.options - {name}
+        if enabled and name in ("vi", "emacs"):
+            self.options -= {"emacs" if name == "vi" else "vi"}
+        elif name == "posix" and (enabled or "interactive" not in self.options):
+            self.set_option("expand_aliases", enabled)
+        elif name == "allexport":
+            self.export_all(enabled)
+        self.exported = None
+        self.update_watched()
+
+    def update_watched(self) -> None:
+        self.watched = bool(
+            self.pending_signals
+            or traps.DEBUG in self.traps
+            or self.settings.disabled_builtins
+            or not self.options.isdisjoint(("xtrace", "noexec", "keyword", "posix"))
+        )
+
+    def option_letters(self) -> str:
+        return "".join(letter for letter, name in LETTERS.items() if name in self.options)
+
+    def environment(self) -> dict[str, str]:
+        """Returns what a command started now would get. Do not change it."""
+        if self.exported is None:
+            self.exported = self.exported_variables()
+            for name, function in self.functions.items():
+                if function.exported:
+                    text = function_text(name, function.definition.body)
+                    self.exported[f"BASH_FUNC_{name}%%"] = "() " + text.partition("\n")[2]
+        return self.exported
+
+    def evaluate(self, expression: str) -> int:
+        return evaluate(self, expression)
+
+    def key(self, name: str, subscript: str) -> Key:
+        return immediate_key_code(name, subscript)(self)
+
+    def unbound(self, name: str) -> str:
+        """Returns what an unset parameter expands to, unless that is an error."""
+        if "nounset" in self.options:
+            raise FatalError(f"{name}: unbound variable")
+        return ""
+
+    def substitute(self, commands: str) -> Awaitable[str]:
+        return processes.substitute(self, commands)
+
+    def substitute_process(self, commands: str, direction: str) -> str:
+        return processes.substitute_process(self, commands, direction)
+
+    def expand_prompt(self, text: str) -> Awaitable[str]:
+        return tracing.expand_prompt(self, text)
+
+    def block(self, work: Coroutine[Any, Any, T]) -> T:
+        """Finishes work from a place that cannot await, such as a subscript held in a variable."""
+        self.task.kernel.slice_end = monotonic() + _BLOCKING_SECONDS
+        try:
+            work.send(None)
+        except StopIteration as done:
+            result: T = done.value
+            return result
+        finally:
+            self.task.kernel.slice_end = 0.0
+        work.close()
+        raise ShellError("a command substitution in an indirect subscript cannot wait for input or time")
+
+    async def take_turn(self) -> None:
+        """Called when `turns_left` runs out, so that a busy loop can be interrupted."""
+        self.turns_left = TURNS_BETWEEN_CLOCK_CHECKS
+        if self.task.due():
+            await self.task.pause()
+
+    def write(self, text: str) -> Outcome:
+        """Writes to standard output, and gives the status for a builtin to return."""
+        data = text.encode("utf-8", "surrogateescape")
+        try:
+            if self.task.fds[1].try_write(data):
+                return 0
+        except (OSError, KeyError):
+            pass
+        return self._write_waiting(data)
+
+    async def _write_waiting(self, data: bytes) -> int:
+        try:
+            await self.task.write(data)
+        except OSError as failure:
+            raise ShellError(f"write error: {failure.strerror}") from None
+        return 0
+
+    def warn(self, message: str, line: int | None = None) -> None:
+        line = self.current.line if line is None else line
+        place = f" line {line}:" if line and ("interactive" not in self.options or self.source) else ""
+        self.write_error(f"{self.source or self.name}:{place} {message}\n")
+
+    def write_error(self, text: str) -> None:
+        self.write_now(2, text)
+
+    def write_now(self, descriptor: int, text: str) -> None:
+        """Writes a message without waiting: if the file is full, the text follows when there is room."""
+        file = self.task.fds.get(descriptor)
+        try:
+            if file and not file.try_write(encode(text)):
+                asyncio.ensure_future(_write_later(file.retain(), encode(text)))  # noqa: RUF006
+        except OSError:
+            pass
+
+
+async def _write_later(file: File, data: bytes) -> None:
+    with file:
+        try:
+            await file.write(data)
+        except OSError:
+            pass

@@ -1,0 +1,1 @@
+"""Turns shell source into a syntax tree, and back."""

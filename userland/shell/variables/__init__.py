@@ -1,0 +1,1 @@
+"""Shell variables: their values, attributes and scopes."""
