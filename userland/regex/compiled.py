@@ -52,6 +52,8 @@ class Regex:
         self.keeps: list[int] = []  # The empty groups that stand for \K.
         self.warnings: list[str] = []
         self.tree = self._wrap(choice([self._parse(pattern) for pattern in patterns] or [Set()]))
+        if self.groups and syntax < Syntax.PERL:
+            rewrite.forbid_empty_turns(self.tree)
         self._sorted = syntax < Syntax.PERL and rewrite.order_words(self.tree)
         if syntax >= Syntax.PERL or self.groups > 99:
             self.build(self.tree, "", True)  # `re` has limits of its own: report them now.

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from userland.regex.analysis import flatten, literal
+from userland.regex.analysis import flatten, literal, width
 from userland.regex.syntax import (
     Anchor,
     Backreference,
@@ -51,6 +51,37 @@ def _trie(words: list[str], fold: bool, depth: int) -> list[Node]:
         for first, group in groupby(filter(None, words), key=lambda word: word[0])
     ]
     return branches if words[0] else [*branches, Sequence([])]
+
+
+def forbid_empty_turns(tree: Node) -> None:
+    """Makes loops like `(a|b*)+` consume on every turn. `re` ends with an empty one that blanks groups."""
+    nodes = descendants(tree)
+    if not any(isinstance(node, Backreference) for node in nodes):
+        for loop in nodes:
+            if (
+                isinstance(loop, Repeat)
+                and loop.most is None
+                and not width(loop.body)[0]
+                and (body := _consuming(loop.body))
+            ):
+                loop.body, loop.least = body, 0
+
+
+def _consuming(node: Node) -> Node | None:
+    """The node without its empty match, if that is simple to write."""
+    if width(node)[0]:
+        return node
+    match node:
+        case Group(inner, index) if body := _consuming(inner):
+            return Group(body, index)
+        case Sequence([only]):
+            return _consuming(only)
+        case Repeat(inner, _, most) if most != 0 and (body := _consuming(inner)):
+            return Repeat(body, 1, most)
+        case Choice(branches):
+            kept = list(filter(None, map(_consuming, branches)))
+            return Choice(kept) if len(kept) == len(branches) else None
+    return None
 
 
 def expose_start(node: Node) -> Node:

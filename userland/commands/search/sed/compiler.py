@@ -64,7 +64,7 @@ def _range(index: int, first: Address, second: Address) -> Test:
 
     def final_line(start: int) -> int:
         if second.kind == "multiple":
-            return start + -start % second.number if second.number else start
+            return start + second.number - start % second.number if second.number else start
         return second.number + (start if second.kind == "plus" else 0)
 
     def within(state: State) -> bool:

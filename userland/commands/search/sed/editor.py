@@ -97,6 +97,9 @@ class Editor:
                 unused = encode(state.terminator.join(rest)) + self._terminator * self._terminated
                 self._source.unread(unused, self._unbuffered)
             await self._flush()
+        except CommandError:
+            await self._flush()
+            raise
         finally:
             self._source.close()
         return self._source.status
