@@ -118,6 +118,7 @@ class Analysis:
         changed = [place for node in everything if (place := changed_place(node))]
         self.uses_fields = bool(fields)
         self.changes_fields = any(map(_is_field, changed))
+        self.changes_record = self.changes_fields or any(isinstance(it, s.Field) for it in changed)
         self.changes_operands = any(isinstance(it, s.Element) and _root(it).name == "ARGV" for it in changed)
         self.last_field = (
             -1 if None in fields or self.changes_fields else max(filter(None, fields), default=0)
@@ -173,6 +174,12 @@ class Analysis:
                 routine.waits |= _waits(node)
 
     def _note_call(self, caller: Routine | None, node: s.Call | s.IndirectCall) -> None:
+        if (
+            caller
+            and isinstance(node, s.Call)
+            and node.name in caller.parameters.keys() - self.routines.keys()
+        ):
+            raise ProgramError(f"error: attempt to use non-function `{node.name}' in function call")
         for callee in self.callees(node):
             if caller:
                 caller.callees.add(callee)

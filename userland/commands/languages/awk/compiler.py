@@ -117,7 +117,7 @@ class _Module:
 
     def _define(self, name: str, parameters: list[str], body: Block, waits: bool = True) -> ast.stmt:
         shared = [symbol.identifier for symbol in self._analysis.globals.values()]
-        header: Block = [ast.Global([*{*shared, "v_NR", "v_FNR"}, *self._ranges, LINE, FIELDS, "assigned"])]
+        header: Block = [ast.Global([*shared, *self._ranges, LINE, FIELDS, "assigned"])]
         if waits:
             header.append(py.pause_if(py.constant(False)))
         return py.function(name, parameters, header + body)
@@ -161,15 +161,15 @@ class _Module:
     def _split(self) -> Block:
         line, limit = py.name(LINE), py.constant(self._analysis.last_field)
         quickly = py.method(line, "split", py.name("separator"), limit)
-        block = [
-            py.assign(FIELDS, py.choose(py.all_of(py.name("quick"), line), quickly, py.call("split", line)))
-        ]
-        return [*block, py.assign("assigned", ast.Dict([], []))] if self._analysis.changes_fields else block
+        can_be_quick = py.all_of(py.name("quick"), line)
+        return [py.assign(FIELDS, py.choose(can_be_quick, quickly, py.call("split", line)))]
 
     def _rules(self, rules: list[s.Rule]) -> ast.stmt:
         context, analysis = self._context, self._analysis
-        counters = [f"v_{name}" for name in ("NR", "FNR") if context.mentions(name)]
-        body = [py.assign(name, py.binary(py.name(name), "+", py.constant(1.0))) for name in counters]
+        counters = [s.Postfix("+", s.Variable(name)) for name in ("NR", "FNR") if context.mentions(name)]
+        body = Statements(context, "rules").block([s.Evaluate(counter) for counter in counters])
+        if analysis.changes_record:
+            body.append(py.assign("assigned", ast.Dict([], [])))
         if context.mentions("RT"):
             body.append(py.assign("v_RT", py.call("terminator")))
         is_split = False

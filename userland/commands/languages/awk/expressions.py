@@ -73,8 +73,6 @@ def arithmetic(context: Context, operator: str, left: Typed, right: Typed) -> Ty
     a, b = left.to(kind), right.to(kind)
     if operator == "^":
         return Typed(py.call("power", a, b), kind)
-    if operator in "/%" and py.is_constant(b) and not b.value:
-        raise context.error("error: division by zero attempted" + (" in `%'" if operator == "%" else ""))
     if operator != "%":
         return Typed(py.binary(a, operator, b), kind)
     if not (py.is_constant(b) and b.value > 0):
@@ -117,6 +115,8 @@ def _binary(context: Context, node: s.Binary) -> Typed:
     right = context.compile(node.right)
     if node.operator in COMPARISONS:
         return Typed(comparison(context, node.operator, left, right), Kind.BOOL)
+    if node.operator in "/%" and isinstance(node.right, s.Number) and not node.right.value:
+        raise context.error("error: division by zero attempted" + (" in `%'" if node.operator == "%" else ""))
     return arithmetic(context, node.operator, left, right)
 
 

@@ -84,7 +84,7 @@ class Machine:
         self.variables = variables = {**_SUPPORT, **program.constants, "ignoring_case": False}
         self._formatter = Formatter(variables, settings.bytewise)
         self._text = self._formatter.text
-        self._record = Record(variables, self._text, settings.csv)
+        self._record = Record(variables, self._text, settings.csv, program.uses_fields)
         self.channels = Channels(task, variables, self._make_source, self._environment, in_place)
         self._source: Source | None = None
         self._next_operand = 1
@@ -114,7 +114,7 @@ class Machine:
         variables, task = self.variables, self._task
         variables |= {"v_" + name: text for name, text in TEXT_SPECIALS.items()}
         variables |= {"v_" + name: 0.0 for name in NUMERIC_SPECIALS}
-        variables["v_ARGC"], variables["v_RLENGTH"] = len(operands) + 1.0, -1.0
+        variables["v_ARGC"] = len(operands) + 1.0
         words = [self.name, *operands]
         process = {"pid": task.pid, "ppid": task.parent.pid if task.parent else 0, "pgrpid": task.pgid}
         contents = {
@@ -185,7 +185,7 @@ class Machine:
         variables = self.variables
         if not self._source or not variables["v_FNR"]:
             return ""
-        return f"(FILENAME={variables['v_FILENAME']} FNR={to_int(variables['v_FNR'])}) "
+        return f"(FILENAME={variables['v_FILENAME']} FNR={self._text(variables['v_FNR'])}) "
 
     def _block(self, name: str) -> Steps[None]:
         block: Callable[[], Steps[None]] | None = self.variables.get(name)
@@ -218,8 +218,8 @@ class Machine:
         if not (source and length_hint(source.records)) and not (source := (yield from self._advance())):
             return 0
         record, variables = next(source.records), self.variables
-        variables["v_NR"] += 1
-        variables["v_FNR"] += 1
+        variables["v_NR"] = to_number(variables["v_NR"]) + 1
+        variables["v_FNR"] = to_number(variables["v_FNR"]) + 1
         variables["v_RT"] = source.terminator()
         return record
 
@@ -236,7 +236,7 @@ class Machine:
     def _next_file(self) -> str | None:
         variables = self.variables
         arguments = variables["v_ARGV"]
-        while self._next_operand < variables["v_ARGC"]:
+        while self._next_operand < to_number(variables["v_ARGC"]):
             number, self._next_operand = self._next_operand, self._next_operand + 1
             if str(number) not in arguments and number > len(arguments) + 1000:
                 break

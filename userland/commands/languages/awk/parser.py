@@ -172,7 +172,7 @@ class Parser(ExpressionParser):
         self.in_print = True
         bare = self.token.kind in (*_STATEMENT_ENDS, *_REDIRECTIONS, ")")
         if bare and formatted:
-            raise self.error("printf: no arguments")
+            raise ProgramError("fatal: printf: no arguments", self.token.line, status=2)
         arguments: list[Node] = [s.whole_line()] if bare else self.expressions()
         if len(arguments) == 1 and isinstance(arguments[0], s.Group):
             arguments = arguments[0].items

@@ -89,25 +89,21 @@ def _variable(context: Context, symbol: Symbol) -> Place:
     if name in SPLITTING or name == "OFS":
         accept = _as_any if name == "IGNORECASE" else _as_string
         return Place(read, accept, lambda value: py.call("set_special", value, py.constant(name)))
-    special = _as_string if name in TEXT_SPECIALS else _as_number if name in NUMERIC_SPECIALS else None
     return Place(
         read,
-        special or (lambda value: context.stored_in(symbol, value)),
+        _as_string if name in TEXT_SPECIALS else lambda value: context.stored_in(symbol, value),
         lambda value: py.remember(identifier, value),
         read.node,
     )
 
 
 def _line(context: Context) -> Place:
-    line: ast.expr = py.name(LINE)
-    read = py.any_of(line, py.call("rebuild")) if context.analysis.changes_fields else line
-
-    def accept(value: Typed) -> Typed:
-        return Typed(value.node if value.kind is Kind.INPUT else _as_string(value).node, Kind.INPUT)
-
-    if context.analysis.uses_fields:
-        return Place(Typed(read, Kind.INPUT), accept, lambda value: py.call("set_line", value))
-    return Place(Typed(read, Kind.INPUT), accept, lambda value: py.remember(LINE, value), line)
+    analysis, line = context.analysis, py.name(LINE)
+    read = Typed(line, Kind.INPUT)
+    if analysis.changes_record:
+        text = py.any_of(line, py.call("rebuild")) if analysis.changes_fields else line
+        read = Typed(py.call("field_value", py.constant(0)), Kind.ANY, text)
+    return Place(read, _as_any, lambda value: py.call("set_line", value))
 
 
 def _field(context: Context, node: s.Field, keep: Callable[[ast.expr], ast.expr]) -> Place:
@@ -123,7 +119,7 @@ def _field(context: Context, node: s.Field, keep: Callable[[ast.expr], ast.expr]
         found = py.item(fields, py.binary(py.call("int", again), "-", py.constant(1)))
         text = py.choose(exists, found, py.call("field", again))
     read = Typed(text, Kind.INPUT)
-    if context.analysis.changes_fields:
+    if context.analysis.changes_fields or (context.analysis.changes_record and node.constant is None):
         formats_differ = context.mentions("OFMT") or context.mentions("CONVFMT")
         read = Typed(py.call("field_value", number), Kind.ANY, None if formats_differ else text)
     return Place(read, _as_any, lambda value: py.call("set_field", value, number))

@@ -17,7 +17,10 @@ class Record:
     value of each that was set. While `quick` holds, `line.split(separator)` is right for any line but "".
     """
 
-    def __init__(self, variables: dict[str, Value], text: Callable[[Value], str], csv: bool) -> None:
+    def __init__(
+        self, variables: dict[str, Value], text: Callable[[Value], str], csv: bool, uses_fields: bool
+    ) -> None:
+        self._uses_fields = uses_fields
         self._variables = variables
         self._text = text
         self.method = "CSV" if csv else "FS"
@@ -71,7 +74,7 @@ class Record:
     def rebuild(self) -> str:
         variables = self._variables
         if variables["line"] is None:
-            variables["line"] = variables["v_OFS"].join(variables["fields"])
+            variables["line"] = variables["assigned"][0] = variables["v_OFS"].join(variables["fields"])
         return variables["line"]  # type: ignore[no-any-return]
 
     def field(self, number: float) -> str:
@@ -83,19 +86,23 @@ class Record:
         return self.rebuild()
 
     def field_value(self, number: float) -> Value:
+        text = self.field(number)
         value = self._variables["assigned"].get(to_int(number))
-        return StrNum(self.field(number)) if value is None else value
+        return StrNum(text) if value is None else value
 
-    def set_line(self, text: str) -> str:
-        self._variables.update(line=text, fields=self.split(text), assigned={})
-        return text
+    def set_line(self, value: Value) -> Value:
+        variables = self._variables
+        variables["line"] = text = value if isinstance(value, str) else self._text(value)
+        variables["assigned"] = {0: value}
+        if self._uses_fields:
+            variables["fields"] = self.split(text)
+        return value
 
     def set_field(self, value: Value, number: float) -> Value:
         variables, position = self._variables, number if type(number) is int else to_int(number)
         if position < 1:
             self.field(number)
-            self.set_line(self._text(value))
-            return value
+            return self.set_line(value)
         if position > len(variables["fields"]):
             self.set_field_count(position)
         variables["fields"][position - 1] = value if type(value) is str else self._text(value)

@@ -191,6 +191,14 @@ def _bsearch(value: Value, target: Value) -> int:
 def _indices(value: Value, part: Value) -> Value:
     if type(value) is not str or type(part) is not str:
         return index(value, [part] if type(value) is list and type(part) is not list else part)
+    return _string_indices(value, part)
+
+
+def _string_indices(value: Value, part: Value) -> list[int]:
+    if type(value) is not str:
+        raise type_error(value, "cannot be searched, as it is not a string")
+    if type(part) is not str:
+        raise type_error(part, "is not a string")
     found = [-1]
     while part and (at := value.find(part, found[-1] + 1)) >= 0:
         found.append(at)
@@ -274,6 +282,7 @@ FUNCTIONS: dict[str, NativeLike] = {
     "reverse/0": _reverse,
     "bsearch/1": _bsearch,
     "indices/1": _indices,
+    "_strindices/1": _string_indices,
     "to_entries/0": lambda value: [{"key": key, "value": value[key]} for key in _keys(value)],
     "from_entries/0": _from_entries,
     "transpose/0": _transpose,
