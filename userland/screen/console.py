@@ -34,7 +34,7 @@ def key_name(key: KeyPress) -> str:
 
 
 class Console:
-    """Use with `async with`, any number of times. With `signals`, Ctrl-C and Ctrl-Z still send theirs."""
+    """Use with `async with`, any number of times. With `signals`, keys such as Ctrl-C still send theirs."""
 
     def __init__(self, task: Task, file: File, signals: bool = False) -> None:
         if not file.terminal:
@@ -68,6 +68,7 @@ class Console:
                 raise error(errno.EIO)
             task.kernel.kill(task, 0, SIGTTOU)
             await task.pause()
+        self._poll()  # While still cooked, which keeps an end of file apart from the lines around it.
         self._mode, terminal.mode = terminal.mode, self._raw
         self._handlers, task.handlers = task.handlers, {**task.handlers, SIGWINCH: self._on_resize}
         await self.write(self._take)

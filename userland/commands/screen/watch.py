@@ -5,6 +5,7 @@ from time import monotonic, time
 
 from kernel.files import Capture, SourceFile
 from kernel.runtimes import launch
+from kernel.signals import SIGTSTP
 from kernel.task import Task
 from kernel.text import decode
 from userland.command import Command
@@ -35,7 +36,7 @@ _COMMAND_FAILED = 8
         Option("-e, --errexit", "quit when the command fails"),
         Option("-x, --exec", "run the words as they are, not through sh -c"),
     ],
-    differences=["It needs a terminal, and --errexit does not wait for a key."],
+    differences=["It needs a terminal and cannot be suspended, and --errexit does not wait for a key."],
     permute=False,
 )
 async def watch(task: Task, args: Arguments) -> int:
@@ -45,6 +46,7 @@ async def watch(task: Task, args: Arguments) -> int:
         parse_duration(args.get("interval", task.env.get("WATCH_INTERVAL", "2"))), _SHORTEST_INTERVAL
     )
     previous = None
+    task.handlers = {**task.handlers, SIGTSTP: None}
     async with Console(task, task.file(1), signals=True) as console:
         await console.take_screen()
         while True:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from kernel.files import Capture, File, SourceFile
 from kernel.pipe import make_pipe
-from kernel.signals import SIGINT, SIGKILL, SIGQUIT, Killed
+from kernel.signals import SIGINT, SIGKILL, SIGPIPE, SIGQUIT, SIGTERM, Killed
 from kernel.task import Program, Task
 from kernel.text import decode
 from userland.shell.errors import AbortError
@@ -82,9 +82,21 @@ async def run_foreground(
 ) -> list[int]:
     """Calls `begin` to start the tasks of one foreground job, and returns their statuses."""
     if "monitor" in sh.options and not sh.subshell_level:
+        from userland.shell.interactive.job_control import run_job
+
         _make_group(tasks)
+        return await run_job(sh, tasks, begin, command)
     begin()
-    return await wait_for(tasks)
+    statuses = await wait_for(tasks)
+    if tasks[-1].killed_by:
+        report_death(sh, Job(0, tasks, command))
+    return statuses
+
+
+def report_death(sh: Shell, job: Job) -> None:
+    """Says that a signal ended a job, unless it is one that users send on purpose."""
+    if job.tasks[-1].killed_by not in (0, SIGINT, SIGPIPE, SIGTERM):
+        sh.warn(f"{job.tasks[-1].pid:5} {job.state:24}{job.text}")
 
 
 def _make_group(tasks: list[Task]) -> None:
@@ -291,7 +303,7 @@ def substitute_process(sh: Shell, text: str, direction: str) -> str:
     fds = {fd: file for fd, file in sh.task.fds.items() if fd not in sh.substituted}
     with theirs:
         task = fork(sh, None, {**fds, int(direction == "<"): theirs})
-    start(sh, task, _substitution_stage(sh, text), concurrent=True, nested=True)
+    start(sh, task, _substitution_stage(sh, text), concurrent=True, nested=direction == "<")
     sh.jobs.add(Job(0, [task], sh.current), listed=False)
     sh.last_background = task.pid
     descriptor = _keep_open(sh, ours)

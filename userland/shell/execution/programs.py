@@ -116,6 +116,10 @@ async def _not_found(sh: Shell, argv: list[str], by_exec: bool) -> int:
         sh.warn(f"$'{name[:-1]}\\r': command not found ({script.CRLF_ADVICE})")
     else:
         sh.warn(f"{name}: command not found")
+        if "interactive" in sh.options and not sh.source:
+            from userland.shell.interactive.hints import advise
+
+            await advise(sh, name)
     return 127
 
 

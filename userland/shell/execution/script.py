@@ -68,6 +68,10 @@ def _steps(sh: Shell, text: str, line: int) -> Iterator[Step]:
         parser.extglob = "extglob" in sh.options
         parser.aliases = sh.aliases if "expand_aliases" in sh.options else {}
         node = parser.next_command()
+        if "history" in sh.options and node and sh.depth == 1 and "interactive" not in sh.options:
+            from userland.shell.interactive.session import remember
+
+            remember(sh, parser.text[start : parser.position])
         if "verbose" in sh.options and parser.position > start:
             sh.write_error(parser.text[start : parser.position].removesuffix("\n") + "\n")
         if parser.unterminated_document:
@@ -75,6 +79,10 @@ def _steps(sh: Shell, text: str, line: int) -> Iterator[Step]:
             sh.warn(f"warning: here-document delimited by end-of-file (wanted `{wanted}')", parser.line())
         if not node:
             return
+        if "history" in sh.options and "interactive" not in sh.options and sh.depth == 1:
+            from userland.shell.interactive.session import remember
+
+            remember(sh, parser.text[start : parser.position])
         yield compiler.compile_command(node)
 
 
@@ -146,7 +154,7 @@ def _next_step(sh: Shell, steps: Iterator[Step], origin: str) -> Step | None:
 def report(sh: Shell, failure: ShellError | RecursionError | MemoryError) -> int:
     """Prints a failure that has abandoned a command, and returns the status for it."""
     if isinstance(failure, ShellError):
-        sh.warn(str(failure))
+        sh.report(failure)
         return failure.status
     sh.warn(
         "out of memory"

@@ -28,16 +28,12 @@ class Recall:
     print_only: bool = False
     """The last line expanded had `:p`."""
 
-    def expand(self, line: str, commands: Sequence[str], first_number: int, before: str = "") -> str:
-        """`before` is the earlier lines of the same command, which may have opened a quote."""
+    def expand(self, text: str, commands: Sequence[str], first_number: int) -> str:
         self.print_only = False
-        if line.startswith("^") and not before:
-            line = "!!:s" + line
-        if "!" not in line:
-            return line
-        text = before + line
-        expanded, position = "", len(before)
-        for start in _live_marks(text):
+        if text.startswith("^"):
+            text = "!!:s" + text
+        expanded, position = "", 0
+        for start in _live_marks(text) if "!" in text else ():
             if start >= position and (event := _EVENT.match(text, start)):
                 expanded += text[position:start]
                 recalled = expanded if event["special"] == "#" else self._event(event, commands, first_number)
