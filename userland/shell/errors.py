@@ -5,6 +5,7 @@ class ShellError(Exception):
     """A failure with a message in Bash's wording. Inside a builtin it only fails that builtin."""
 
     status = 1
+    reported = False
 
 
 class UsageError(ShellError):

@@ -274,6 +274,12 @@ class Shell(Variables):
         place = f" line {line}:" if line and ("interactive" not in self.options or self.source) else ""
         self.write_error(f"{self.source or self.name}:{place} {message}\n")
 
+    def report(self, failure: ShellError) -> None:
+        """Prints a failure once: a command does so before it undoes its redirections."""
+        if not failure.reported:
+            failure.reported = True
+            self.warn(str(failure))
+
     def write_error(self, text: str) -> None:
         self.write_now(2, text)
 

@@ -30,7 +30,9 @@ from userland.shell.variables.values import (
     Reference,
 )
 
-_match_operand = re.compile(rf"({NAME})(?:\[(.*?)\])?(?:(\+?)=(.*))?", re.DOTALL).fullmatch
+_match_operand = re.compile(
+    rf"({NAME})(?:\[((?:[^][]|\[[^][]*\])*|.*?)\])?(?:(\+?)=(.*))?", re.DOTALL
+).fullmatch
 _FUNCTION_ATTRIBUTES = {"readonly": READONLY, "traced": TRACE, "exported": EXPORT}
 
 

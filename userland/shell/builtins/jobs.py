@@ -5,7 +5,7 @@ from userland.shell.arithmetic.numbers import decimal
 from userland.shell.builtins.arguments import last_of, parse_options
 from userland.shell.builtins.output import write_with_status
 from userland.shell.errors import ShellError
-from userland.shell.execution import simple, traps
+from userland.shell.execution import processes, simple, traps
 from userland.shell.execution.jobs import Job
 from userland.shell.state import Shell
 
@@ -46,8 +46,9 @@ async def _first_to_end(sh: Shell, candidates: list[Job], stops: bool) -> Job | 
     """Returns None if a trapped signal arrives first."""
     while True:
         for job in candidates:
-            if job.status is not None:
+            if job.status is not None and job in sh.jobs.jobs:
                 sh.jobs.remove(job)
+                processes.report_death(sh, job)
             if job.status is not None or (stops and job.stopped):
                 return job
         if any(signal != SIGCHLD for signal in sh.pending_signals):
@@ -71,8 +72,10 @@ async def wait(sh: Shell, arguments: list[str]) -> int:
     if not words:
         latest = sh.jobs.children.get(sh.last_background)
         chosen = [*sh.jobs.jobs, *([latest] if latest and not latest.number and "n" not in options else [])]
-    if "n" in options and not chosen:
-        return _UNKNOWN
+    if "n" in options:
+        chosen = [job for job in chosen if job in sh.jobs.jobs]
+        if not chosen:
+            return _UNKNOWN
     ended = None
     for candidates in [chosen] if "n" in options else [[job] for job in chosen]:
         ended = await _first_to_end(sh, candidates, "monitor" in sh.options and "f" not in options)

@@ -169,7 +169,7 @@ def _store(sh: Shell, request: Request, text: str, ifs: str | None) -> None:
     names = request.names
     if request.array is not None:
         _check_indexed(sh, request.array)
-        sh.assign_array(request.array, _split(text, mask, ifs, len(text) + 1))
+        sh.assign_array(request.array, _split(text, mask, ifs, len(text) + 2))
     elif not names:
         sh.assign("REPLY", text)
     else:

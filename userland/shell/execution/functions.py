@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Optional
 
 from userland.shell.arithmetic.numbers import decimal
-from userland.shell.errors import AbortError, ShellSyntaxError
+from userland.shell.builtins import SPECIAL
+from userland.shell.errors import AbortError, ShellError, ShellSyntaxError
 from userland.shell.execution import compiler, traps
 from userland.shell.execution.steps import CALLS_PER_STACK, Outcome, Step, on_fresh_stack
 from userland.shell.syntax import tree
@@ -45,6 +46,9 @@ def set_function(sh: Shell, name: str, function: Function | None) -> None:
 def definition_step(node: tree.FunctionDefinition, tested: bool) -> Step:
     def define(sh: Shell) -> Outcome:
         old = sh.functions.get(node.name)
+        if "posix" in sh.options and node.name in SPECIAL:
+            sh.warn(f"`{node.name}': is a special builtin", node.line)
+            return traps.leave(sh, 2)
         if any(char in node.name for char in "$`'\"\\"):
             sh.warn(f"`{node.name}': not a valid identifier", node.line)
         elif old and old.readonly:
@@ -101,6 +105,9 @@ async def call_function(
             await outcome
         if sh.traps and traps.RETURN in sh.traps:
             await traps.run_trap(sh, traps.RETURN)
+    except ShellError as failure:
+        sh.report(failure)
+        raise
     finally:
         sh.leave_scope()
         sh.current, sh.positional, sh.function_scope, sh.loop_depth = caller, positional, scope, loops

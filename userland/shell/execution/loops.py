@@ -92,6 +92,7 @@ def arithmetic_for_step(node: tree.ArithmeticFor, tested: bool) -> Step:
             if not (started and quick) or sh.watched:
                 first, started = sections[2 if started else 0], True
                 return evaluate(sh, first)
+            sh.current = node
             try:
                 advance(sh)
                 return 0 if condition(sh) else 1

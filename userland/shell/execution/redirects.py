@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import errno
 from collections.abc import Awaitable, Callable
+from stat import S_IFIFO
 from typing import TYPE_CHECKING
 
 from kernel.errors import error
-from kernel.files import APPEND, O_CREAT, O_RDONLY, O_RDWR, WRITE, BytesFile, File
+from kernel.files import APPEND, O_CREAT, O_RDONLY, O_RDWR, WRITE, BytesFile, File, Stat
+from kernel.pipe import CAPACITY
 from kernel.text import encode
 from userland.shell.arithmetic.numbers import decimal
 from userland.shell.errors import AbortError, ShellError
@@ -85,6 +87,9 @@ def redirected_step(node: tree.Redirected, body: Step, tested: bool) -> Step:
                 sh.input_redirected = was_redirected or reads
                 outcome = body(sh)
                 return outcome if isinstance(outcome, int) else await outcome
+        except ShellError as failure:
+            sh.report(failure)
+            raise
         finally:
             sh.input_redirected = was_redirected
             restore(sh, undo)
@@ -110,7 +115,14 @@ def compile_redirect(redirect: tree.Redirect) -> Action:
         ending = "\n" if operator == "<<<" else ""
 
         async def feed(sh: Shell, undo: Undo) -> None:
-            _place(sh, source or 0, BytesFile(encode(await value_of(contents, sh) + ending)), undo)
+            data = encode(await value_of(contents, sh) + ending)
+            # Bash passes a short document through a pipe, and tools such as wc can tell.
+            _place(
+                sh,
+                source or 0,
+                BytesFile(data, Stat(S_IFIFO | 0o600) if len(data) <= CAPACITY else None),
+                undo,
+            )
 
         return feed
     target = fields_piece(redirect.target)

@@ -72,7 +72,8 @@ class SimpleCommand:
             status = await self._run_in_context(sh, argv)
         else:
             status = await invoke(sh, argv, self.tested)
-        sh.last_argument = argv[-1] if argv else ""
+        last = argv[-1] if argv else ""
+        sh.last_argument = last.rstrip("+=") if isinstance(last, ArrayArgument) else last
         outcome = traps.conclude(sh, status, self.tested)
         status = outcome if isinstance(outcome, int) else await outcome
         return await traps.run_pending(sh) or status if sh.pending_signals else status
@@ -98,6 +99,8 @@ class SimpleCommand:
             sh.scopes.append(TemporaryScope())
         try:
             await self._assign(sh, temporary)
+            for name in [assignment.node.name for assignment in self.assignments] if special else ():
+                sh.set_flags(name, sh.flags.get(name, 0) | EXPORT)
             if argv and "xtrace" in sh.options:
                 await _trace_words(sh, argv)
             if self.redirects and not await redirects.apply_all(sh, self.redirects, undo):
@@ -109,6 +112,9 @@ class SimpleCommand:
             if argv[-1] in ("exec", "--") and argv in _KEEP_REDIRECTIONS and "exec" not in sh.functions:
                 redirects.make_permanent(undo)
             return await invoke(sh, argv, self.tested)
+        except ShellError as failure:
+            sh.report(failure)
+            raise
         finally:
             redirects.restore(sh, undo)
             if temporary:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from userland.glob import Pattern, compile_pattern
-from userland.printf.escapes import ansi_c
+from userland.printf.escapes import ansi_c, join_bytes
 from userland.printf.quoting import reusable_quote
 from userland.shell.errors import ShellError
 from userland.shell.limits import MAX_STRING_LENGTH, string_too_long
@@ -33,7 +33,11 @@ def length(sh: Shell, text: str) -> int:
 
 def substring(sh: Shell, text: str, offset: int, count: int | None = None) -> str:
     if not text.isascii() and counts_bytes(sh):
-        text = as_bytes(text)
+        return join_bytes(_slice(as_bytes(text), offset, count))
+    return _slice(text, offset, count)
+
+
+def _slice(text: str, offset: int, count: int | None) -> str:
     if offset < 0:
         offset += len(text)
     if not 0 <= offset <= len(text):
@@ -71,19 +75,21 @@ def replacer(operator: str) -> Callable[[Shell, str, str, str], str]:
 
     def replace(sh: Shell, text: str, pattern_text: str, replacement: str = "") -> str:
         options = sh.options
+        if not text.isascii() and counts_bytes(sh):
+            text, pattern_text = as_bytes(text), as_bytes(pattern_text)
         pattern = compile_pattern(pattern_text, "extglob" in options, "nocasematch" in options)
         plain = "&" not in replacement and "\\" not in replacement
         if len(text) * len(replacement) > MAX_STRING_LENGTH:
             if len(_spans(operator, pattern, text)) * len(replacement) > MAX_STRING_LENGTH:
                 raise string_too_long()
         elif plain and operator == "//" and (result := pattern.replace_all(text, replacement)) is not None:
-            return result
+            return join_bytes(result)
         pieces, position = [], 0
         for start, end in _spans(operator, pattern, text):
             matched = text[start:end] if "patsub_replacement" in options else "&"
             pieces += text[position:start], replacement if plain else _with_match(replacement, matched)
             position = end
-        return "".join(pieces) + text[position:]
+        return join_bytes("".join(pieces) + text[position:])
 
     return replace
 

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from userland.shell.state import Shell
 
 _is_special = re.compile(r"""[\\'"$`~*?\[({]""").search
-_is_special_after_braces = re.compile(r"""[\\'"$`~*?\[(]""").search
+_is_special_after_braces = re.compile(r"""[\\'"$`~*?\[(]|[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z]""").search
 
 
 def fixed(text: str, kind: int = QUOTED) -> Piece:
