@@ -1,4 +1,4 @@
-"""A workspace's settings, and its model key, which is stored apart so that settings can be shown and shared."""
+"""A workspace's settings, and its model key, which is stored apart so that the rest can be shared."""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace

@@ -1,7 +1,7 @@
 """Questions and menus, on the browser's modal `<dialog>`, which holds the focus and gives it back."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -45,7 +45,9 @@ class Dialogs:
         element, scope = modal.element, modal.scope
         scope.listen(element, "close", lambda _: modal.finish())
         # The content fills the dialog, so only a press on the backdrop has the dialog as its target.
-        scope.listen(element, "pointerdown", lambda event: event.target == element and modal.finish())
+        scope.listen(
+            element, "pointerdown", lambda event: modal.finish() if event.target == element else None
+        )
         scope.actions(element, {"answer": lambda chosen: modal.finish(chosen.getAttribute("value") or None)})
         (document.fullscreenElement or document.body).append(element)
         element.showModal()
@@ -68,9 +70,14 @@ class Dialogs:
             return await modal.answer
 
     async def ask(
-        self, title: str, label: str, verb: str, problem: Callable[[str], str | None], value: str = ""
+        self,
+        title: str,
+        label: str,
+        verb: str,
+        attempt: Callable[[str], Awaitable[str | None]],
+        value: str = "",
     ) -> str | None:
-        """Ask for a line of text, until `problem` finds none with it."""
+        """Ask for a line of text, until `attempt` does its work with it and returns no complaint."""
         content = h.form[
             h.h2[title],
             field(label, "answer", value=value, autocomplete="off", autofocus=True),
@@ -80,12 +87,18 @@ class Dialogs:
         with self.modal(h.dialog(".dialog", aria_label=title)[content]) as modal:
             entry = modal.element.querySelector("input")
 
-            def submit(event: Js) -> None:
+            trying = asyncio.Lock()
+
+            async def try_answer(text: str) -> None:
+                async with trying:
+                    if complaint := await attempt(text):
+                        modal.element.querySelector(".problem").textContent = complaint
+                    else:
+                        modal.finish(text)
+
+            def submit(event: Js) -> object:
                 event.preventDefault()
-                if message := problem(entry.value):
-                    modal.element.querySelector(".problem").textContent = message
-                else:
-                    modal.finish(entry.value)
+                return None if trying.locked() else try_answer(entry.value)
 
             modal.scope.listen(modal.element, "submit", submit)
             entry.select()

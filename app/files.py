@@ -1,6 +1,7 @@
 """The file calls that several panels make: bounded reads, and watches that outlast a kernel."""
 
 import asyncio
+import posixpath
 import time
 from collections.abc import Awaitable, Callable
 from typing import Protocol
@@ -42,8 +43,7 @@ class Files:
     async def follow(self, path: str, refresh: Callable[[], Awaitable[object]]) -> None:
         """Call `refresh` once `path` is watched, and again after it changes, until this is cancelled."""
         stale = asyncio.Event()
-        watching = asyncio.ensure_future(self._watch(path, stale))
-        watching.add_done_callback(lambda _: stale.set())
+        watching = asyncio.ensure_future(self._watch(path, lambda _: stale.set()))
         try:
             while True:
                 await stale.wait()
@@ -54,18 +54,42 @@ class Files:
                 except CallError as error:
                     if error.code != KERNEL_GONE:
                         raise
-                if watching.done():
-                    return watching.result()
                 # However fast changes come, at least half of the time is left for the user.
                 await asyncio.sleep(max(SHORTEST_REST, time.monotonic() - began))
         finally:
             watching.cancel()
 
-    async def _watch(self, path: str, stale: asyncio.Event) -> None:
-        while True:
-            await self._kernel.ready()
-            try:
-                return await self._kernel.call(Watch(path), lambda _: stale.set())
-            except CallError as error:
-                if error.code != KERNEL_GONE:
-                    raise
+    async def _watch(self, path: str, changed: Callable[[list[str]], None]) -> None:
+        """Watch whatever is at `path`.
+
+        The kernel watches a file, not a name. So the folder above is watched in the same way, and whenever
+        its entry for `path` changes, the watch moves to what is there now.
+        """
+        folder, name = posixpath.split(path)
+        moved = asyncio.Event()
+
+        def on_folder(names: list[str]) -> None:
+            if name in names or "" in names:
+                moved.set()
+
+        async def watch_present_file() -> None:
+            while True:
+                await self._kernel.ready()
+                try:
+                    await self._kernel.call(Watch(path), lambda event: changed(event.paths))
+                except CallError as error:
+                    if error.code != KERNEL_GONE:
+                        return changed([""])  # The caller meets the same error when it looks.
+
+        if not name:
+            return await watch_present_file()
+        tasks = [asyncio.ensure_future(self._watch(folder, on_folder))]
+        try:
+            while await moved.wait():
+                moved.clear()
+                if len(tasks) > 1:
+                    tasks.pop().cancel()
+                tasks.append(asyncio.ensure_future(watch_present_file()))
+        finally:
+            for task in tasks:
+                task.cancel()

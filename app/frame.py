@@ -1,4 +1,4 @@
-"""What surrounds the grid: the title bar, the launcher rail, the status bar, and the keys that work everywhere."""
+"""What surrounds the grid: title bar, launcher rail, status bar, and the keys that work everywhere."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""The grid of panels, on Dockview: opening, finding and closing them, and keeping the layout over a reload."""
+"""The grid of panels, on Dockview: opening, finding and closing them, and keeping the layout."""
 
 import json
 import secrets

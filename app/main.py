@@ -34,7 +34,7 @@ async def main(kinds: Sequence[PanelType]) -> None:
     scope.listen(
         window,
         "storage",
-        lambda event: storage.is_key(event.key, "configuration", "model-key") and settings.reload(),
+        lambda event: settings.reload() if storage.is_key(event.key, "configuration", "model-key") else None,
     )
     kernel = Kernel(workspace, settings, notices)
 

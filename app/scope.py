@@ -68,7 +68,7 @@ class Scope:
         self.defer(signal.connect(lambda *arguments: self.call(handler, *arguments)))
 
     def actions(self, root: Js, handlers: Mapping[str, Handler]) -> None:
-        """Send a click on any `data-action` element in `root` to the handler of that name, with the element."""
+        """Pass a clicked `data-action` element in `root` to the handler of that name."""
 
         def dispatch(event: Js) -> None:
             element = event.target.closest("[data-action]")

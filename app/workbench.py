@@ -10,10 +10,11 @@ from app.files import Files
 from app.grid import Grid
 from app.kernel import Kernel
 from app.notices import Notices
-from app.paths import MEDIA_TYPES, extension, is_within
+from app.paths import MEDIA_TYPES, abbreviated, extension, is_within, resolved
 from app.registry import PanelType
 from app.storage import Record, Storage
-from system.protocol.files import Move
+from system.protocol.client import CallError
+from system.protocol.files import Move, StatFile
 
 
 class Workbench:
@@ -44,12 +45,24 @@ class Workbench:
         if panel and line:
             panel.receive("go-to-line", line)
 
-    async def show_folder(self, path: str) -> None:
-        if panel := await self.grid.show("files"):
-            panel.receive("show-folder", path)
+    async def ask(self, kind: str, request: str, value: object = None) -> None:
+        """Show the panel of `kind`, and pass `request` to it."""
+        if panel := await self.grid.show(kind):
+            panel.receive(request, value)
+
+    async def ask_for_folder(self, title: str, verb: str, current: str) -> str | None:
+        async def check(typed: str) -> str | None:
+            try:
+                entry = await self.kernel.call(StatFile(resolved(typed, current)))
+            except CallError as error:
+                return str(error)
+            return None if entry.kind == "directory" else "That is not a folder."
+
+        typed = await self.dialogs.ask(title, "Folder", verb, check, abbreviated(current))
+        return None if typed is None else resolved(typed, current)
 
     async def move(self, source: str, target: str) -> None:
-        """Rename a file or a folder. Its panels, its unsaved text and its place in the recent files follow."""
+        """Rename a file or a folder. Its panels, its unsaved text and the recent files follow."""
 
         def renamed(path: str) -> str:
             return target + path.removeprefix(source) if is_within(path, source) else path

@@ -5,7 +5,7 @@ import posixpath
 import htpy as h
 
 from app.components import icon, keys
-from app.dom import Js, shortcut
+from app.dom import shortcut
 from app.panel import Panel
 from app.paths import abbreviated, file_icon
 
@@ -55,7 +55,7 @@ class Home(Panel):
         self.scope.actions(
             self.root,
             {
-                "upload-folder": self._upload_folder,
+                "upload-folder": lambda _: self.workbench.ask("files", "upload-folder"),
                 "open-file": lambda chosen: self.workbench.open_file(self._recent[int(chosen.value)]),
             },
         )
@@ -102,7 +102,3 @@ class Home(Panel):
                 for number, path in enumerate(self._recent)
             )
         ]
-
-    async def _upload_folder(self, _: Js) -> None:
-        if panel := await self.workbench.grid.show("files"):
-            panel.receive("upload-folder")

@@ -41,8 +41,10 @@ REVEAL_OPTIONS = {
 
 
 class DeckPanel(Panel):
+    # Set once reveal.js is ready.
+    _reveal: Js = None
+
     async def start(self) -> None:
-        self._reveal: Js = None
         self._slides: list[Slide] = []
         self._text = ""
         fill(self.root, _skeleton())

@@ -142,7 +142,7 @@ class Editor(Panel):
             return None
         event.preventDefault()
         event.stopPropagation()
-        return self._view.run("gotoLine") if pressed == "Ctrl+G" else self._save()
+        return next(command.run() for command in self.commands() if command.keys == pressed)
 
     def _on_update(self, text_changed: bool) -> None:
         if text_changed:

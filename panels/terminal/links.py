@@ -44,7 +44,7 @@ class Links:
             path, line = self._targets[label]
             workbench = self._panel.workbench
             if (await workbench.kernel.call(StatFile(path))).kind == "directory":
-                await workbench.show_folder(path)
+                await workbench.ask("files", "show-folder", path)
             else:
                 await workbench.open_file(path, line)
 

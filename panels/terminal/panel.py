@@ -24,7 +24,7 @@ PROMPT_MARK = "pinion:prompt"
 # With more than this waiting to be drawn, the program waits too. It bounds the delay of Ctrl-C.
 MOST_UNDRAWN = 1 << 17
 LONGEST_TITLE = 200
-# Undo what a program that was cut short may have set: attributes, mouse reports, bracketed paste, a hidden cursor.
+# What a program that was cut short may have left on: colours, mouse reports, paste marks, no cursor.
 RESET_MODES = "\x1b[0m\x1b[?1;1000;1002;1003;1006;2004l\x1b[?25h"
 LEAVE_FULL_SCREEN = "\x1b[?1049l"
 
@@ -98,7 +98,7 @@ class Terminal(Panel):
             try:
                 ending = f"The shell exited with status {await kernel.call(request, self._on_output)}."
             except CallError as error:
-                ending = "" if error.code == KERNEL_GONE else f"The shell failed: {error}"
+                ending = "" if error.code == KERNEL_GONE else f"The shell failed: {str(error).rstrip('.')}."
             self._key = ""
             self.find(".terminal-waiting").hidden = True
             if not ending:

@@ -1,0 +1,113 @@
+"""Creates, renames, copies, moves and deletes, asking the user for names and for consent."""
+
+import posixpath
+from collections.abc import Awaitable, Callable, Sequence
+
+import htpy as h
+from js import window
+
+from app.components import count
+from app.dialogs import Choice
+from app.errors import UserError
+from app.paths import abbreviated, is_within, resolved
+from app.workbench import Workbench
+from panels.files.tree import Row
+from system.protocol.client import CallError
+from system.protocol.files import ABSENT, Copy, Existing, MakeDirectory, Remove, WriteFile
+
+MOST_LISTED = 8
+MOST_COPIES = 100
+
+
+def name_list(names: Sequence[str]) -> h.Element:
+    more = len(names) - MOST_LISTED
+    return h.ul[(h.li[name] for name in names[:MOST_LISTED]), more > 0 and h.li[f"and {more:,} more"]]
+
+
+class Operations:
+    def __init__(self, workbench: Workbench, reveal: Callable[[str], None]) -> None:
+        self._workbench = workbench
+        self._call = workbench.kernel.call
+        self._reveal = reveal
+
+    async def new_file(self, folder: str) -> None:
+        async def create(path: str) -> None:
+            await self._call(WriteFile(path, b"", ABSENT))
+
+        if path := await self._ask_path("New file", "Create", folder, create):
+            await self._workbench.open_file(path)
+
+    async def new_folder(self, folder: str) -> None:
+        await self._ask_path("New folder", "Create", folder, lambda path: self._call(MakeDirectory(path)))
+
+    async def rename(self, source: str) -> None:
+        folder, name = posixpath.split(source)
+        await self._ask_path(
+            "Rename", "Rename", folder, lambda path: self._workbench.move(source, path), name
+        )
+
+    async def duplicate(self, source: str) -> None:
+        stem, suffix = posixpath.splitext(source)
+        names = [
+            f"{stem} copy{suffix}",
+            *(f"{stem} copy {number}{suffix}" for number in range(2, MOST_COPIES)),
+        ]
+        taken = await self._call(Existing(names))
+        target = next((name for name in names if name not in taken), names[0])
+        await self._call(Copy(source, target))
+        self._reveal(target)
+
+    async def move(self, sources: Sequence[str], folder: str) -> None:
+        """Move each of `sources` into `folder`, or none if one of them cannot go there."""
+        moves = {
+            source: posixpath.join(folder, posixpath.basename(source))
+            for source in sources
+            if posixpath.dirname(source) != folder and source != folder
+        }
+        if any(is_within(folder, source) for source in moves):
+            raise UserError("A folder cannot be moved into itself.")
+        if taken := await self._call(Existing(list(moves.values()))):
+            raise UserError(f"Nothing was moved: {abbreviated(taken[0])} already exists.")
+        for source, target in moves.items():
+            await self._workbench.move(source, target)
+            self._reveal(target)
+
+    async def delete(self, rows: Sequence[Row]) -> None:
+        names = [row.entry.name + "/" * (row.is_folder and not row.entry.link) for row in rows]
+        folders = "A folder goes with everything in it. " if any(name.endswith("/") for name in names) else ""
+        body = [f"{folders}This cannot be undone.", name_list(names)]
+        if await self._workbench.dialogs.choose(
+            f"Delete {count(len(rows), 'item')}?", body, Choice("Delete", "danger")
+        ):
+            for row in rows:
+                await self._call(Remove(row.path))
+
+    async def copy_paths(self, paths: Sequence[str]) -> None:
+        await window.navigator.clipboard.writeText("\n".join(paths))
+
+    async def _ask_path(
+        self, title: str, verb: str, folder: str, apply: Callable[[str], Awaitable[None]], name: str = ""
+    ) -> str | None:
+        """Ask for a name in `folder` until `apply` succeeds with its path, or the user gives up."""
+
+        async def attempt(typed: str) -> str | None:
+            path = resolved(f"./{typed}", folder)
+            if not typed.strip():
+                return "Type a name."
+            if typed == name:
+                return None
+            try:
+                if await self._call(Existing([path])):
+                    return f"“{typed}” already exists. Choose another name."
+                await apply(path)
+            except CallError as error:
+                return str(error)
+            return None
+
+        typed = await self._workbench.dialogs.ask(
+            title, f"Name, in {abbreviated(folder)}", verb, attempt, name
+        )
+        if typed is None:
+            return None
+        self._reveal(path := resolved(f"./{typed}", folder))
+        return path

@@ -1,0 +1,178 @@
+"""Draws the rows of a `Tree` that are in sight, and turns the pointer and the keys into changes to it."""
+
+import posixpath
+import time
+from collections.abc import Callable
+
+import htpy as h
+from js import ResizeObserver, window
+
+from app.components import byte_size, icon
+from app.dom import Js, chord, shortcut
+from app.panel import Panel
+from app.paths import file_icon
+from panels.files.tree import Row, Tree
+
+ROW_HEIGHT, TOUCH_ROW_HEIGHT = 24, 38
+SPARE_ROWS = 10
+TYPING_PAUSE = 0.8
+
+
+class TreeView:
+    def __init__(
+        self, panel: Panel, tree: Tree, changed: Callable[[], None], open_file: Callable[[str], object]
+    ) -> None:
+        self.element = element = panel.find(".tree")
+        self._tree = tree
+        self._changed = changed
+        self._open_file = open_file
+        self._morph = panel.workbench.morph
+        self._id = panel.slot.id
+        self._row_height = TOUCH_ROW_HEIGHT if window.matchMedia("(pointer: coarse)").matches else ROW_HEIGHT
+        self._drawn: dict[int, Row] = {}
+        self._typed, self._typed_at = "", 0.0
+        self._shown_current = ""
+        scope = panel.scope
+        scope.listen(element, "scroll", lambda _: self._draw_if_scrolled_away())
+        scope.listen(element, "click", self._on_click)
+        scope.listen(element, "keydown", self._on_key)
+        observer = ResizeObserver.new(scope.callback(lambda *_: self._draw_if_scrolled_away()))
+        observer.observe(element)
+        scope.defer(lambda: observer.disconnect())
+
+    def row_at(self, event: Js) -> Row | None:
+        element = event.target.closest("[data-row]")
+        return self._drawn.get(int(element.dataset.row)) if element else None
+
+    def element_of(self, path: str) -> Js:
+        number = next((number for number, row in self._drawn.items() if row.path == path), -1)
+        return self.element.querySelector(f'[data-row="{number}"]')
+
+    def draw(self) -> None:
+        tree, element = self._tree, self.element
+        current = tree.current_number
+        total = f"height: {len(tree.rows) * self._row_height}px; --row-height: {self._row_height}px"
+        element.firstChild.style.cssText = total
+        if current is not None and tree.current != self._shown_current:
+            self._shown_current = tree.current
+            top = current * self._row_height
+            element.scrollTop = min(
+                top, max(element.scrollTop, top + self._row_height - element.clientHeight)
+            )
+        numbers = {*self._in_sight(SPARE_ROWS), *([] if current is None else [current])}
+        self._drawn = {number: tree.rows[number] for number in sorted(numbers)}
+        self._morph(element.firstChild, [self._row(number, row) for number, row in self._drawn.items()])
+        if current is None:
+            element.removeAttribute("aria-activedescendant")
+        else:
+            element.setAttribute("aria-activedescendant", f"{self._id}-{current}")
+
+    def _in_sight(self, spare: int) -> range:
+        first = int(self.element.scrollTop // self._row_height)
+        last = first + self.element.clientHeight // self._row_height + 2
+        return range(max(0, first - spare), min(len(self._tree.rows), last + spare))
+
+    def _draw_if_scrolled_away(self) -> None:
+        if any(number not in self._drawn for number in self._in_sight(2)):
+            self.draw()
+
+    def _row(self, number: int, row: Row) -> h.Element:
+        tree, entry = self._tree, row.entry
+        is_open = row.is_folder and row.path in tree.expanded
+        attributes: dict[str, h.Attribute] = {
+            "id": f"{self._id}-{number}",
+            "class": ["tree-row", {"current": row.path == tree.current}],
+            "role": "treeitem",
+            "aria-label": entry.name,
+            "aria-level": row.depth + 1,
+            "aria-posinset": row.position,
+            "aria-setsize": row.siblings,
+            "aria-selected": str(row.path in tree.selected).lower(),
+            "aria-expanded": str(is_open).lower() if row.is_folder else None,
+            "data-row": number,
+            "draggable": "true",
+            "style": f"top: {number * self._row_height}px; --depth: {row.depth}",
+            "title": entry.name,
+        }
+        if row.is_folder:
+            symbols = icon("chevron-down" if is_open else "chevron-right") + icon(
+                "folder-open" if is_open else "folder", "folder"
+            )
+        else:
+            symbols = icon("") + icon("file-symlink" if entry.link else file_icon(entry.name))
+        return h.div(attributes)[
+            symbols,
+            h.span(".clipped")[entry.name, entry.link and h.span(".muted")[f" → {entry.link}"]],
+            entry.kind == "file" and h.span(".size")[byte_size(entry.size)],
+        ]
+
+    def _on_click(self, event: Js) -> object:
+        tree, row, opening = self._tree, self.row_at(event), None
+        if row is None:
+            tree.select("")
+        elif event.shiftKey:
+            tree.select_up_to(row.path)
+        elif event.ctrlKey or event.metaKey:
+            tree.toggle_selected(row.path)
+        else:
+            tree.select(row.path)
+            opening = self._activate(row)
+        self._changed()
+        return opening
+
+    def _activate(self, row: Row) -> object:
+        if not row.is_folder:
+            return self._open_file(row.path)
+        self._tree.set_expanded(row.path, row.path not in self._tree.expanded)
+        return None
+
+    def _on_key(self, event: Js) -> object:
+        tree, pressed, opening = self._tree, chord(event), None
+        row = tree.row(tree.current)
+        if (target := self._destination(pressed.removeprefix("Shift+"), row)) is not None:
+            (tree.select_up_to if event.shiftKey else tree.select)(target.path)
+        elif row and pressed == "Enter":
+            opening = self._activate(row)
+        elif row and row.is_folder and pressed in ("ArrowLeft", "ArrowRight"):
+            tree.set_expanded(row.path, pressed == "ArrowRight")
+        elif row and pressed == " ":
+            tree.toggle_selected(row.path)
+        elif pressed == shortcut("Mod+A"):
+            tree.selected = {each.path for each in tree.rows}
+        elif pressed == "Escape":
+            tree.select("")
+        elif len(pressed.removeprefix("Shift+")) == 1:
+            self._jump_to_name(event.key)
+        else:
+            return None
+        event.preventDefault()
+        self._changed()
+        return opening
+
+    def _destination(self, key: str, row: Row | None) -> Row | None:
+        tree = self._tree
+        here = -1 if tree.current_number is None else tree.current_number
+        page = self.element.clientHeight // self._row_height
+        steps = {
+            "ArrowDown": 1,
+            "ArrowUp": -1,
+            "PageDown": page,
+            "PageUp": -page,
+            "Home": -here,
+            "End": len(tree.rows),
+        }
+        is_open = row and row.is_folder and row.path in tree.expanded
+        if key == "ArrowLeft" and row and not is_open:
+            return tree.row(posixpath.dirname(row.path))
+        if key == "ArrowRight" and is_open:
+            key = "ArrowDown"
+        if key not in steps or not tree.rows:
+            return None
+        return tree.rows[max(0, min(here + steps[key], len(tree.rows) - 1))]
+
+    def _jump_to_name(self, letter: str) -> None:
+        now = time.monotonic()
+        self._typed = (self._typed if now - self._typed_at < TYPING_PAUSE else "") + letter
+        self._typed_at = now
+        if row := self._tree.next_starting_with(self._typed):
+            self._tree.select(row.path)
