@@ -79,10 +79,6 @@ def _steps(sh: Shell, text: str, line: int) -> Iterator[Step]:
             sh.warn(f"warning: here-document delimited by end-of-file (wanted `{wanted}')", parser.line())
         if not node:
             return
-        if "history" in sh.options and "interactive" not in sh.options and sh.depth == 1:
-            from userland.shell.interactive.session import remember
-
-            remember(sh, parser.text[start : parser.position])
         yield compiler.compile_command(node)
 
 
