@@ -4,6 +4,7 @@ import errno
 from typing import Self
 
 from kernel.errors import error
+from kernel.files import File
 from kernel.task import Task
 from kernel.text import encode
 from userland.printf.quoting import gnu_quote
@@ -19,7 +20,8 @@ def quote(name: str) -> str:
 class Report:
     """Use as `async with Report(task, "rm") as report`, then return `report.status`."""
 
-    def __init__(self, task: Task, command: str, failure: int = 1, fd: int = 1) -> None:
+    def __init__(self, task: Task, command: str, failure: int = 1, output: File | None = None) -> None:
+        """Output goes to standard output, unless another file is given."""
         self.task = task
         self.command = command
         self.status = 0
@@ -27,7 +29,7 @@ class Report:
         self.pending: list[str] = []
         """Output that is not written yet. A hot loop may append to it and call `flush` now and then."""
         self._failure = failure
-        self._fd = fd
+        self.output = output
 
     async def __aenter__(self) -> Self:
         return self
@@ -45,7 +47,7 @@ class Report:
         if self.pending:
             text = "".join(self.pending)
             self.pending.clear()
-            await self.task.write(encode(text), self.task.file(self._fd))
+            await self.task.write(encode(text), self.output)
 
     async def warn(self, message: str) -> None:
         await self.flush()

@@ -1,10 +1,13 @@
 """Checks of operands and option values that several file commands share."""
 
+from kernel.driver import read_to_end
 from kernel.files import Stat
 from kernel.task import Task
+from kernel.text import decode
 from userland.options import Arguments, CommandError, UsageError
 from userland.printf.quoting import locale_quote
 from userland.report import quote
+from userland.streams import open_input
 from userland.trees.modes import parse_mode
 
 
@@ -39,3 +42,13 @@ async def reference(task: Task, name: str, follow: bool = True) -> Stat:
         return await task.fs.stat(name, follow)
     except OSError as failure:
         raise CommandError(f"failed to get attributes of {quote(name)}: {failure.strerror}") from None
+
+
+async def listed_names(task: Task, source: str, separator: str = "\0") -> list[str]:
+    """The names in a file such as that of `--files0-from`, where `-` is standard input."""
+    try:
+        with await open_input(task, source) as file:
+            text = decode(await read_to_end(task, file))
+    except OSError as failure:
+        raise CommandError(f"cannot open {quote(source)} for reading: {failure.strerror}") from None
+    return text.removesuffix(separator).split(separator) if text else []

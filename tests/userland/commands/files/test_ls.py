@@ -18,7 +18,7 @@ from tests.userland.twins import cases
     ls -l --full-time a && ls -l --time-style=iso a && ls -l --time-style=+%s a && ls -lu a
     ls -s a 'two words' && ls -sh a empty && ls -l --block-size=K a && ls -l d/sub
     ls -Q && ls -b && ls -C --quoting-style=shell-escape && ls --quoting-style=shell-always && ls --zero
-    ls -I '*.*' && ls --hide='?' && ls -A --hide='?' && ls --color=always -I broken && ls -l --color to-d a
+    ls -I '*.*' && ls --hide='?' && ls -A --hide='?' && ls --color=always && ls -l --color to-d a
 """)
 async def test_matches_gnu(twins, command):
     await twins.check(command)
@@ -29,6 +29,12 @@ async def test_columns_of_awkward_names(twins, width):
     await twins.plant({f"e/{'n' * (index * 7 % 11)}{index}": b"" for index in range(40)})
     await twins.plant({"e/日本語": b"", "e/it's": b"", "e/new\nline": b""})
     await twins.check(f"ls -Cq -w {width} e && ls -x --quoting-style=shell-escape -w {width} e")
+
+
+async def test_colours(twins):
+    env = {"LS_COLORS": "or=31:*.txt=35", "TERM": "xterm"}
+    for argv in (["ls", "--color", "-CF"], ["ls", "--color", "-go", "to-d", "broken", "run.sh"]):
+        assert (await twins.run(*argv, env=env)).out == twins.real(*argv, env=env).out
 
 
 async def test_bad_values(twins):

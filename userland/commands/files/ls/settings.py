@@ -146,6 +146,11 @@ def settle(task: Task, args: Arguments) -> Settings:
             wanted = when == "always" or (when == "auto" and terminal is not None)
             colored = wanted if key == "color" else colored
             indicators = _INDICATORS[key] if key == "classify" and wanted else indicators
+    if (
+        not (task.env.get("LS_COLORS") or task.env.get("COLORTERM"))
+        and task.env.get("TERM", "dumb") == "dumb"
+    ):
+        colored = False
     sort = sort or ("time" if time != "mtime" and layout != "long" else "name")
     quote = quoter = choose("--quoting-style", quoting, _QUOTERS)
     hiding = args.last_of("hide-control-chars", "show-control-chars", "zero")
