@@ -142,8 +142,8 @@ class FileSystem:
     async def rename(self, old: str, new: str) -> None:
         """Atomic. Between two drivers it fails with `EXDEV`, and the caller copies."""
         task = self._task
-        source, stat = await self._resolve(old.rstrip("/") or old, follow=False)
-        target = await self.resolve_parent(new)
+        source, target = await self.resolve_parent(old), await self.resolve_parent(new)
+        stat = await self.stat(old.rstrip("/") or old, follow=False)
         if not stat.is_dir and (old.endswith("/") or new.endswith("/")):
             raise _about(error(errno.ENOTDIR), old)
         for given, whole in ((old, source), (new, target)):

@@ -4,7 +4,7 @@ import subprocess
 from dataclasses import dataclass
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from kernel.files import BytesFile, Capture
 from kernel.runtimes import launch
@@ -19,6 +19,7 @@ settings.register_profile(
     database=None,
     max_examples=60,
     suppress_health_check=list(HealthCheck),
+    phases=[Phase.explicit, Phase.generate, Phase.shrink],
 )
 settings.load_profile("seeded")
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, TypeVar
 
-from kernel.driver import Driver, Listener, Redirect, Router, kinds, modifies
+from kernel.driver import Driver, Listener, Redirect, Router, modifies
 from kernel.drivers.tree import memory
 from kernel.drivers.union import stop_all
 from kernel.files import O_CREAT, O_EXCL, File, Stat
@@ -13,6 +13,8 @@ from kernel.text import encode
 
 if TYPE_CHECKING:
     from kernel.task import Task
+
+T = TypeVar("T")
 
 
 class Overlay(Router):
@@ -47,20 +49,22 @@ class Overlay(Router):
         return await super().open(task, path, flags, mode)
 
     async def scan(self, task: Task, path: str) -> dict[str, Stat]:
-        driver, _ = await self.route(task, path, False)
-        entries = await driver.scan(task, path)
-        if driver is self._upper and self._shows_lower(path):
-            try:
-                below = await self._lower.scan(task, path)
-            except (OSError, Redirect):
-                below = {}  # Only the upper layer has a directory here.
-            return {
-                name: stat for name, stat in below.items() if f"{path}/{name}" not in self._hidden
-            } | entries
-        return entries
+        return await self._merge(task, path, lambda driver: driver.scan(task, path))
 
     async def list(self, task: Task, path: str) -> dict[str, int]:
-        return kinds(await self.scan(task, path))
+        return await self._merge(task, path, lambda driver: driver.list(task, path))
+
+    async def _merge(
+        self, task: Task, path: str, read: Callable[[Driver], Awaitable[dict[str, T]]]
+    ) -> dict[str, T]:
+        driver, _ = await self.route(task, path, False)
+        entries = await read(driver)
+        if driver is self._upper and (stat := await self._lower_stat(task, path)) and stat.is_dir:
+            below = await read(self._lower)
+            return {
+                name: each for name, each in below.items() if f"{path}/{name}" not in self._hidden
+            } | entries
+        return entries
 
     async def remove(self, task: Task, path: str, directory: bool) -> None:
         await self._copy_up(task, path)
@@ -103,7 +107,7 @@ class Overlay(Router):
     async def _lower_stat(self, task: Task, path: str) -> Stat | None:
         try:
             return await self._lower.stat(task, path, False) if self._shows_lower(path) else None
-        except (FileNotFoundError, NotADirectoryError):
+        except (FileNotFoundError, NotADirectoryError, Redirect):
             return None
 
     async def _copy_up(self, task: Task, path: str) -> None:

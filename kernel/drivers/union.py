@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import errno
+from collections import ChainMap
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from kernel.driver import Driver, Listener, Redirect, Router, exists, kinds
+from kernel.driver import Driver, Listener, Redirect, Router, exists
 from kernel.errors import error
 from kernel.files import Stat
 
@@ -47,18 +48,20 @@ class Union(Router):
             elif stat and not found:
                 raise error(errno.ENOTDIR)
         if not found:
-            await self._members[0].stat(task, path, True)
+            if path:
+                await self._directories(task, path.rpartition("/")[0])  # It may be that that is the fault.
             raise error(errno.ENOENT)
         return found
 
     async def scan(self, task: Task, path: str) -> dict[str, Stat]:
-        merged: dict[str, Stat] = {}
-        for member in reversed(await self._directories(task, path)):
-            merged.update(await member.scan(task, path))
-        return merged
+        return dict(
+            ChainMap(*[await member.scan(task, path) for member in await self._directories(task, path)])
+        )
 
     async def list(self, task: Task, path: str) -> dict[str, int]:
-        return kinds(await self.scan(task, path))
+        return dict(
+            ChainMap(*[await member.list(task, path) for member in await self._directories(task, path)])
+        )
 
     async def watch(self, task: Task, path: str, listener: Listener, recursive: bool) -> Callable[[], None]:
         stat = await self.stat(task, path, True)
