@@ -24,7 +24,6 @@ BUILTINS = {
     "[": "builtins.test:bracket",
     "alias": "builtins.lookup:alias",
     "bg": "interactive.job_control:bg",
-    "bind": "interactive.completion_builtins:bind",
     "break": "builtins.flow:break_",
     "builtin": "builtins.lookup:builtin",
     "caller": "builtins.flow:caller",

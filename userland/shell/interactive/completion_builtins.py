@@ -124,7 +124,3 @@ async def compopt(sh: Shell, words: list[str]) -> int:
             states = (f"{'-' if option in specification.options else '+'}o {option}" for option in _OPTIONS)
             await settled(sh.write(f"compopt {' '.join(states)} {name}\n"))
     return _report_unknown(sh, "compopt", names)
-
-
-def bind(sh: Shell, words: list[str]) -> int:
-    raise ShellError("keys cannot be rebound; `set -o vi` and `set -o emacs` choose between the two sets")
