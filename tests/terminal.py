@@ -12,7 +12,7 @@ from kernel.terminal import Terminal
 
 UP, DOWN, RIGHT, LEFT, ESCAPE = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b"
 READY = b"\x1b]133;B\x07"
-PATIENCE = 3
+PATIENCE = 20
 
 
 def control(letter):

@@ -21,7 +21,7 @@ def parse_date(text: str, now: int, zone: Zone) -> int:
     tokens = tokenize(text, {moment.abbreviation: moment.offset for moment in seasons})
     kinds = "".join(token.kind for token in tokens)
     if re.fullmatch("@[nsfg]", kinds):
-        return tokens[1].value * NANOSECONDS + tokens[1].nanoseconds
+        return _in_range(tokens[1].value * NANOSECONDS + tokens[1].nanoseconds, zone)
     items = _Items(today.year, today.month, today.day)
     position = 0
     while position < len(tokens):
@@ -44,6 +44,12 @@ def parse_stamp(text: str, now: int, zone: Zone) -> int:
     month, day, hour, minute, second = (int(group or 0) for group in match.groups()[1:])
     leap = second == 60
     return (_existing(zone, year, month, day, hour, minute, second - leap).seconds + leap) * NANOSECONDS
+
+
+def _in_range(time: int, zone: Zone) -> int:
+    if abs(zone.local(time // NANOSECONDS).year) > _MAX_YEAR:
+        raise ValueError("year out of range")
+    return time
 
 
 def _full_year(year: int, digits: int) -> int:
@@ -184,10 +190,7 @@ class _Items:
             start = clocks.local(clocks.timestamp(self.year, self.month, day, *self.clock))
         month, day = start.month + self.relative["months"], start.day + self.relative["days"]
         seconds = clocks.timestamp(start.year, month, day, *self.clock)
-        result = seconds * NANOSECONDS + self.nanoseconds + self.relative["nanoseconds"]
-        if abs(zone.local(result // NANOSECONDS).year) > _MAX_YEAR:
-            raise ValueError("year out of range")
-        return result
+        return _in_range(seconds * NANOSECONDS + self.nanoseconds + self.relative["nanoseconds"], zone)
 
 
 _OFFSET = "s(?::n)?"

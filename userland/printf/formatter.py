@@ -25,7 +25,6 @@ _BASH_DIRECTIVE = re.compile(
 )
 _GNU_DIRECTIVE = re.compile(SPEC_PATTERN + r"[hjlLtz]*(?P<conversion>.?)", re.DOTALL)
 _INTEGER = re.compile(r"[ \t-\r]*([-+]?)(?:0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([0-9]+))")
-_SHORT_DECIMAL = re.compile(r"-?(?=.{1,15}\Z)[0-9]+(\.[0-9]*)?")
 
 
 @dataclass(slots=True)
@@ -57,9 +56,9 @@ class _Format:
     parts: list[_Part]
     arity: int
     template: str | None
-    """For Python's `%` operator, which agrees with C on ASCII text and on plain decimal integers."""
-    integers: list[int]
-    """Which arguments of one pass the template wants as integers."""
+    """For Python's `%` operator, which agrees with C on ASCII text and on plain decimal numbers."""
+    numbers: list[tuple[int, Callable[[str], object], Callable[[str], float]]]
+    """Each argument of one pass that is a number: its place, the test for a plain one, and its type."""
     padded: bool
 
 
@@ -87,13 +86,12 @@ def _apply_template(compiled: _Format, arguments: Sequence[str]) -> str | None:
         return template % ()
     if not count or count % arity or (compiled.padded and not "".join(arguments).isascii()):
         return None
-    values: list[str | int] = list(arguments)
-    for first in compiled.integers:
-        for index in range(first, count, arity):
-            text = arguments[index]
-            if not (text.isdigit() and text.isascii() and len(text) < 19 and (text[0] != "0" or text == "0")):
-                return None
-            values[index] = int(text)
+    values: list[str | float] = list(arguments)
+    for first, is_plain, convert in compiled.numbers:
+        column = arguments[first::arity]
+        if not all(map(is_plain, column)):
+            return None
+        values[first::arity] = map(convert, column)
     return escapes.join_bytes(template * (count // arity) % tuple(values))
 
 
@@ -112,7 +110,7 @@ def _compile(format: str, gnu: bool) -> _Format:
         parts,
         arity=len(specs),
         template=None if None in pieces else "".join(filter(None, pieces)),
-        integers=[index for index, spec in enumerate(specs) if spec.conversion != "s"],
+        numbers=[(index, *_plain_number(spec)) for index, spec in enumerate(specs) if spec.conversion != "s"],
         padded=any(spec.conversion == "s" and spec.template != "%s" for spec in specs),
     )
 
@@ -145,7 +143,21 @@ def _template_piece(part: _Part) -> str | None:
         return None
     if part.conversion in INTEGER_CONVERSIONS:
         return part.template if part.precision < 0 and not part.flags.strip("-0") else None
-    return part.template if part.conversion == "s" else None
+    return (
+        part.template if part.conversion == "s" or (part.conversion == "f" and part.precision < 15) else None
+    )
+
+
+def _plain_number(spec: Spec) -> tuple[Callable[[str], object], Callable[[str], float]]:
+    if spec.conversion != "f":
+        sign = "-?" if spec.conversion in "di" else ""
+        return re.compile(sign + "(?:0|[1-9][0-9]{0,17})").fullmatch, int
+    # A double prints the same as a long double unless it sits on a tie or shows over 15 digits.
+    places = 6 if spec.precision < 0 else spec.precision
+    tie = rf"\d{{{places}}}50*\Z"
+    return re.compile(
+        rf"-?(?=.{{1,15}}\Z)\d{{1,{15 - places}}}(?:\.(?!{tie})\d*)?", re.ASCII
+    ).fullmatch, float
 
 
 class _Run:
@@ -275,12 +287,6 @@ class _Run:
         text = self._next()
         if text.startswith(("'", '"')):
             text = str(_character_code(text))
-        short = _SHORT_DECIMAL.fullmatch(text)
-        if short and spec.conversion not in "aA" and not (short[1] or "").rstrip("0").endswith("5"):
-            # A double prints the same as a long double unless it sits on a tie or shows over 15 digits.
-            printed = format_float(spec, float(text))
-            if len(printed.strip()) <= 15:
-                return printed
         from userland.printf.long_double import parse_long_double
 
         value, length = parse_long_double(text)

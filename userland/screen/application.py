@@ -41,6 +41,9 @@ class Field(Buffer):
         self.working_index = len(history)
         self.document = Document(text)
 
+    def validate_and_handle(self) -> None:
+        """Some of prompt_toolkit's own keys submit a buffer, which would empty it. Only a `Screen` decides that."""
+
     def load_history_if_not_yet_loaded(self) -> None:
         """`start` has done it."""
 

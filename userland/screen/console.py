@@ -4,7 +4,8 @@ import codecs
 import errno
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Self
 
@@ -16,7 +17,7 @@ from kernel.errors import error
 from kernel.files import File
 from kernel.signals import SIGHUP, SIGTSTP, SIGTTOU, SIGWINCH, Killed
 from kernel.task import Task
-from kernel.terminal import RAW
+from kernel.terminal import RAW, Terminal
 from kernel.text import encode
 
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
@@ -31,6 +32,15 @@ class _Resized(Exception):
 def key_name(key: KeyPress) -> str:
     """The character, or prompt_toolkit's name for the key, such as `c-a` or `pagedown`."""
     return key.key.value if isinstance(key.key, Keys) else key.key
+
+
+async def wait_for_foreground(task: Task, terminal: Terminal) -> None:
+    """A job in the background stops here, rather than take the terminal from the one in front."""
+    while task.terminal is terminal and terminal.foreground not in (0, task.pgid):
+        if SIGTTOU in task.handlers:
+            raise error(errno.EIO)
+        task.kernel.kill(task, 0, SIGTTOU)
+        await task.pause()
 
 
 class Console:
@@ -63,11 +73,7 @@ class Console:
 
     async def __aenter__(self) -> Self:
         task, terminal = self._task, self._terminal
-        while task.terminal is terminal and terminal.foreground not in (0, task.pgid):
-            if SIGTTOU in task.handlers:
-                raise error(errno.EIO)
-            task.kernel.kill(task, 0, SIGTTOU)
-            await task.pause()
+        await wait_for_foreground(task, terminal)
         self._poll()  # While still cooked, which keeps an end of file apart from the lines around it.
         self._mode, terminal.mode = terminal.mode, self._raw
         self._handlers, task.handlers = task.handlers, {**task.handlers, SIGWINCH: self._on_resize}
@@ -86,6 +92,15 @@ class Console:
         terminal.feed(encode(unused))
         terminal.mode = self._mode
         await self.write(self._give_back)
+
+    @contextmanager
+    def interruptible(self) -> Iterator[None]:
+        """Let Ctrl-C send its signal, during work that does not read keys."""
+        self._terminal.mode = replace(self._raw, isig=True)
+        try:
+            yield
+        finally:
+            self._terminal.mode = self._raw
 
     async def take_screen(self, alternate: bool = True) -> None:
         """Get the whole screen for `show`. The alternate one vanishes afterwards; the other scrolls away."""

@@ -1,6 +1,7 @@
 """Both printfs, compared with the real ones."""
 
 import itertools
+import random
 import subprocess
 
 import pytest
@@ -78,3 +79,11 @@ def test_counts_bytes_for_n():
 def test_refuses_a_field_that_would_fill_memory():
     for printed in bash_printf("%99999999999s", ["x"]), bash_printf("%*s", ["999999999", "x"]):
         assert (printed.text, printed.status) == ("", 1)
+
+
+@pytest.mark.parametrize("format", ["%f", "%.0f", "%8.2f", "%+.3f", "%.12f"])
+def test_short_decimals_round_as_long_doubles_do(format):
+    rng = random.Random(1)
+    numbers = [f"{rng.uniform(-1, 1) * 10 ** rng.randrange(9):.{rng.randrange(8)}f}" for _ in range(1500)]
+    expected = subprocess.check_output(["printf", format + "\n", *numbers], env=ENVIRONMENT, text=True)
+    assert "".join(bash_printf(format + "\n", [number]).text for number in numbers) == expected

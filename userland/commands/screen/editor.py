@@ -50,6 +50,7 @@ class Editor:
                 return
             keeper = asyncio.ensure_future(self._keep_regularly())
             await self.screen.interact()
+            keeper.cancel()
             await draft.forget()
         except BaseException:
             if keeper:

@@ -20,8 +20,9 @@ from userland.screen.application import Field
 
 Hints = tuple[tuple[str, str], ...]
 
+# Ctrl-W also finds, but is not advertised: a browser closes the tab on it.
 EDITING: Hints = (
-    *(("^G", "Help"), ("^X", "Exit"), ("^S", "Save"), ("^O", "Save As"), ("^W", "Find"), ("^\\", "Replace")),
+    *(("^G", "Help"), ("^X", "Exit"), ("^S", "Save"), ("^O", "Save As"), ("^F", "Find"), ("^\\", "Replace")),
     *(("^K", "Cut"), ("^U", "Paste"), ("M-U", "Undo"), ("M-E", "Redo"), ("^C", "Location"), ("^_", "Go To")),
 )
 CANCEL: Hints = (("^C", "Cancel"),)
@@ -29,7 +30,7 @@ CHOICES = {"y": "Yes", "n": "No", "a": "All"}
 HELP = """\
  ^S        save                     ^O        save under a name
  ^X        leave                    ^Z        suspend
- ^W ^F     find                     M-W M-Q   next, previous match
+ ^F        find                     M-W M-Q   next, previous match
  ^\\ M-R    replace                  ^_ M-G    go to a line
  ^K        cut the line or region   M-6       copy it
  ^U        paste                    M-A ^6    set the mark (or use Shift)

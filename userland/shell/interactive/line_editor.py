@@ -95,7 +95,7 @@ class LineEditor:
     def _bind(self) -> None:
         screen, line = self._screen, self._line
         screen.key_bindings = merge_key_bindings([screen.keys, load_auto_suggest_bindings()])
-        screen.handle("enter, c-j", self._enter)
+        screen.handle("enter, c-j, c-o", self._enter)
         screen.handle("escape enter", lambda _: line.newline(copy_margin=False), emacs_mode)
         screen.handle("escape #", self._comment_out, emacs_mode)
         screen.handle("c-c", partial(self._end, Cancelled))
@@ -163,7 +163,8 @@ class LineEditor:
         if "\n" in line.text and not line.document.current_line_before_cursor.strip():
             line.insert_text("\t")
             return
-        matches = await self._complete(line.text, line.cursor_position)
+        with self.console.interruptible():
+            matches = await self._complete(line.text, line.cursor_position)
         replacement = matches.replacement()
         if replacement != matches.typed:
             before = line.text[: line.cursor_position - len(matches.typed)] + replacement

@@ -8,7 +8,7 @@ from urllib.parse import quote_from_bytes
 
 from kernel.signals import SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU, Killed
 from kernel.text import decode, encode
-from userland.screen.console import Console
+from userland.screen.console import Console, wait_for_foreground
 from userland.shell.arithmetic.numbers import decimal
 from userland.shell.builtins.flow import run_sourced
 from userland.shell.errors import ShellError, ShellExit
@@ -46,8 +46,8 @@ class Loop:
     async def run(self, rcfile: str | None, profile: bool) -> int:
         task, terminal = self.sh.task, self.terminal
         outer_group = task.pgid
-        leads = terminal is not None and terminal.foreground in (0, task.pgid)
-        if terminal and leads:
+        if terminal:
+            await wait_for_foreground(task, terminal)
             task.pgid = terminal.foreground = task.pid
         step = partial(self._start, rcfile, profile)
         try:
@@ -71,7 +71,7 @@ class Loop:
                 if job.stopped:
                     job.signal(SIGHUP)
                     job.signal(SIGCONT)
-            if terminal and leads:
+            if terminal:
                 task.pgid = terminal.foreground = outer_group
 
     def _shield(self) -> None:

@@ -85,3 +85,9 @@ async def test_unsaved_text_outlives_the_terminal(nano, fs):
 async def test_view_changes_nothing(nano):
     user = await nano(b"old\n", "-v")
     assert await user.ends(after="x" + control("k") + LEAVE) == 0
+
+
+async def test_alt_enter_does_not_empty_the_text(nano, fs):
+    user = await nano(b"old\n")
+    await user.ends(after=ESCAPE + "\r" + "x" + SAVE + LEAVE)
+    assert await fs.read_file("f") == b"\nxold\n"

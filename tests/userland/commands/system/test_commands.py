@@ -27,6 +27,7 @@ date -u -d @1.5 -Ins
 date -d 2024-01-01 --rfc-3339=sec
 date -d 2024-01-01 -I +%s
 date -d never
+date -d @99999999999999999
 env TZ=Asia/Tokyo date -d @0
 sleep 0 0.001s 0m
 sleep 1x

@@ -55,7 +55,7 @@ async def test_bg_and_notices(user):
     assert "[1]+  Done                    sleep 0.2" in user.text
 
 
-@pytest.mark.parametrize("command", ["cat", "nano"])
+@pytest.mark.parametrize("command", ["cat", "nano", "bash"])
 async def test_a_background_job_cannot_take_the_keys(user, command):
     await user.enter(f"{command} & sleep 0.05")
     assert f"Stopped                 {command}" in user.text
@@ -94,3 +94,25 @@ async def test_a_shell_inside_a_shell(user):
     assert await user.enter("echo $SHLVL") == "2\n"
     await user.enter("exit")
     assert await user.enter("echo $SHLVL") == "1\n"
+
+
+async def test_kill_ends_a_stopped_job(user):
+    await start(user, "echo go; sleep 99")
+    await press(user, "z")
+    await user.enter("kill %1; sleep 0.01")
+    assert "Terminated              sleep 99" in user.text
+
+
+async def test_a_pager_ends_an_endless_pipeline(user):
+    await user.see("^y\n:", after="yes | less\r")
+    user.type("G")
+    user.type(control("c"))
+    await user.enter("q")
+    assert await user.enter("echo back") == "back\n"
+
+
+async def test_ctrl_c_ends_a_completion_that_hangs(user):
+    await user.enter("f() { echo; echo go; sleep 99; }; complete -F f x")
+    await user.see("^go$", after="x \t")
+    await press(user, "c")
+    assert await user.enter("echo back") == "back\n"
