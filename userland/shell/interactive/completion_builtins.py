@@ -1,4 +1,4 @@
-"""The builtins complete, compgen, compopt and bind."""
+"""The builtins complete, compgen and compopt."""
 
 import re
 
