@@ -59,27 +59,13 @@ def literal(node: Node) -> str | None:
     return "".join(chars) if len(chars) == len(parts) else None
 
 
-def required_literals(node: Node) -> list[str]:
-    """Strings of which every match holds at least one, as long as can be found; or none."""
-    candidates: list[list[str]] = []
-    run = ""
-    for part in flatten(node):
-        if isinstance(part, Char):
-            run += part.char
-        elif not isinstance(part, Anchor):
-            candidates.append([run])
-            run = ""
-            if isinstance(part, Repeat) and part.least:
-                candidates.append(required_literals(part.body))
-            elif isinstance(part, Choice):
-                each = [required_literals(branch) for branch in part.branches]
-                candidates.append([text for texts in each for text in texts] if all(each) else [])
-    usable = [texts for texts in [*candidates, [run]] if texts and all(texts)]
-    return max(usable, key=lambda texts: min(map(len, texts)) / len(texts) ** 0.5, default=[])
-
-
 def bytewise(tree: Node) -> bool:
     """Whether matching UTF-8 byte by byte finds what matching by characters finds, on any subject."""
+    return width(tree)[0] > 0 and on_bytes(tree)
+
+
+def on_bytes(tree: Node) -> bool:
+    """As `bytewise`, for a match that starts where a character does."""
     for node in descendants(tree):
         match node:
             case Char(char, _) if "\udc80" <= char <= "\udcff":
@@ -90,7 +76,7 @@ def bytewise(tree: Node) -> bool:
                 return False
             case Special() | Backreference(_, True):
                 return False
-    return width(tree)[0] > 0
+    return True
 
 
 def plainly_longest(tree: Node) -> bool:

@@ -161,7 +161,7 @@ class Regex:
     def build(self, tree: Node, suffix: AnyStr, ascii_only: bool, prefix: str = "") -> re.Pattern[AnyStr]:
         """Compiles a variant of the expression, then `suffix`, whose type is that of the subjects."""
         emitter = Emitter(ascii_only, isinstance(suffix, bytes), bool(self.flags & LINES))
-        source = prefix + emitter.emit(rewrite.expose_start(tree))
+        source = prefix + emitter.emit(tree if prefix else rewrite.expose_start(tree))
         try:
             if isinstance(suffix, bytes):
                 return re.compile(source.encode("utf-8", "surrogatepass") + suffix)

@@ -10,13 +10,15 @@ from typing import AnyStr
 from kernel.text import decode, encode
 from userland.regex import analysis
 from userland.regex.compiled import Matcher, Regex, compile
-from userland.regex.syntax import IGNORE_CASE, LINES, WHOLE, Anchor, Choice, Edge, Syntax, descendants
+from userland.regex.probes import Plan, plans
+from userland.regex.syntax import IGNORE_CASE, LINES, WHOLE, Anchor, Char, Edge, Node, Syntax
 
 Span = tuple[int, int]
 """A line's start and end in its block, the terminator included."""
 
-_MAX_NEEDLES = 6
-_SAMPLE = 4096
+_SAMPLE = 2048
+_TINY = 256
+"""In a block of fewer bytes than this, planning would cost more than it saves."""
 
 
 class LineFinder:
@@ -33,43 +35,55 @@ class LineFinder:
             self._whole_lines = frozenset(map(encode, patterns))
         else:
             self.warnings = self.regex.warnings
+        self._blockwise = self._whole_lines is None and terminator == b"\n"
+        self._plans: dict[bool, list[Plan]] = {}
 
     @cached_property
     def regex(self) -> Regex:
         return compile(*self._arguments)
 
     def count(self, block: bytes) -> int:
-        needles, haystack = self._sparse_needles(block)
-        if len(needles) == 1 and self._needles_decide:
-            return len(self._needle_to_end.findall(haystack))
-        if needles:
-            return len(self._by_needles(block, needles, haystack))
-        if self._scannable(block):
-            return len(self._to_end.findall(block))
+        plan = self._plan(block)
+        if plan and plan.decisive and len(plan.passes) == 1:
+            return len(plan.passes[0].findall(self._haystack(block)))
+        if plan and not self._dense(block, plan):
+            return len(self._by_plan(block, plan))
+        if self._on_bytes(block):
+            return len(
+                self._whole.findall(b"\n" + block[:-1]) if self._anchored else self._to_end.findall(block)
+            )
         return sum(map(bool, self._verdicts(block, block[:-1].split(self.terminator))))
 
     def select(self, block: bytes, invert: bool = False) -> bytes:
         """The lines that match, or with `invert` the others, as one block."""
-        needles, haystack = self._sparse_needles(block)
-        if needles:
-            spans: Iterable[Span] = self._by_needles(block, needles, haystack)
-            if invert:
-                edges = [0, *(edge for span in spans for edge in span), len(block)]
-                spans = zip(edges[::2], edges[1::2], strict=True)
-            return b"".join([block[start:end] for start, end in spans])
-        if not invert and self._scannable(block) and not self._dense(block):
-            return b"".join([block[start:end] for start, end in self._by_scan(block)])
-        lines = block[:-1].split(self.terminator)
-        verdicts = self._verdicts(block, lines)
-        return self.terminator.join([*compress(lines, map(not_, verdicts) if invert else verdicts), b""])
+        spans: Iterable[Span]
+        plan = self._plan(block)
+        if plan and not self._dense(block, plan):
+            spans = self._by_plan(block, plan)
+        elif not self._on_bytes(block):
+            return self._filter(block, invert)
+        elif self._anchored or self._starts_plainly:
+            text = b"\n" + block[:-1]
+            lines = self._whole.sub(b"", text) if invert else b"".join(_matched(self._whole, text))
+            return lines and lines[1:] + b"\n"
+        elif len(self._to_end.findall(block, 0, _SAMPLE)) * 2 > block.count(b"\n", 0, _SAMPLE):
+            return self._filter(block, invert)
+        else:
+            spans = _lines_of(self._to_end, block)
+        if invert:
+            edges = [0, *[edge for span in spans for edge in span], len(block)]
+            spans = zip(edges[::2], edges[1::2], strict=True)
+        return b"".join([block[start:end] for start, end in spans])
 
     def spans(self, block: bytes, invert: bool = False) -> list[Span]:
         if not invert:
-            needles, haystack = self._sparse_needles(block)
-            if needles:
-                return self._by_needles(block, needles, haystack)
-            if self._scannable(block):
-                return self._by_scan(block)
+            plan = self._plan(block)
+            if plan and (plan.decisive or not self._dense(block, plan)):
+                return self._by_plan(block, plan)
+            if self._on_bytes(block) and self._anchored:
+                return list(map(re.Match.span, self._whole.finditer(b"\n" + block[:-1])))
+            if self._on_bytes(block):
+                return _lines_of(self._to_end, block)
         lines = block[:-1].split(self.terminator)
         verdicts = self._verdicts(block, lines)
         edges = [0, *accumulate([len(line) + 1 for line in lines])]
@@ -77,102 +91,90 @@ class LineFinder:
 
     def indexes(self, block: bytes) -> list[int]:
         """The places of the matching lines among the block's lines, from 0."""
-        needles, haystack = self._sparse_needles(block)
-        if not needles:
+        plan = self._plan(block)
+        if not plan or self._dense(block, plan):
             return list(compress(count(), self._verdicts(block, block[:-1].split(self.terminator))))
-        starts = [start for start, _ in self._by_needles(block, needles, haystack)]
-        gaps = zip([0, *starts], starts, strict=False)
-        return list(accumulate([block.count(self.terminator, start, end) for start, end in gaps]))
+        gaps = pairwise([0, *[start for start, _ in self._by_plan(block, plan)]])
+        return list(accumulate([block.count(10, start, end) for start, end in gaps]))
 
     def parts(self, block: bytes) -> list[bytes] | None:
         """The text of every match in the block, or `None` if the lines must be taken one at a time."""
         regex = self.regex
         if self.terminator != b"\n" or regex.nullable or regex.explosive or len(regex.keeps) > 1:
             return None
-        if self._sparse_needles(block)[0]:
-            block = self.select(block)
-        if matcher := regex.for_bytes(block):
-            return _matched(regex, matcher, block)
-        return list(map(encode, _matched(regex, regex.text, decode(block))))
+        matcher = regex.for_bytes(block)
+        plan = None if matcher and self._starts_plainly else self._plan(block)
+        if plan and not self._dense(block, plan):
+            block = b"".join([block[start:end] for start, end in self._by_plan(block, plan)])
+        if matcher:
+            return _matched(matcher, block, regex)
+        return list(map(encode, _matched(regex.text, decode(block), regex)))
 
-    # Looking for strings that every match must hold.
+    # Passes that start with a literal.
 
-    @cached_property
-    def _needles(self) -> list[bytes]:
-        if self._whole_lines is not None or self.terminator != b"\n":
-            return []
-        texts = analysis.required_literals(self.regex.test_tree)
-        if len(texts) > _MAX_NEEDLES or any("\n" in text for text in texts):
-            return []
-        if self.regex.folds:
-            return [encode(text.lower()) for text in texts] if all(map(str.isascii, texts)) else []
-        return [encode(text) for text in texts]
+    def _haystack(self, block: bytes) -> bytes:
+        return block.lower() if self.regex.folds else block
 
-    @cached_property
-    def _needles_decide(self) -> bool:
-        """Whether a line that holds a needle matches."""
-        parts = analysis.flatten(self.regex.test_tree)
-        branches = parts[0].branches if len(parts) == 1 and isinstance(parts[0], Choice) else None
-        folds = {getattr(node, "fold", None) for node in descendants(self.regex.test_tree)} - {None}
-        return len(folds) == 1 and all(analysis.literal(each) for each in branches or [self.regex.test_tree])
+    def _plan(self, block: bytes) -> Plan | None:
+        if not self._blockwise or len(block) < _TINY:
+            return None
+        narrow = self._bytewise or block.isascii()
+        if (candidates := self._plans.get(narrow)) is None:
+            candidates = self._plans[narrow] = plans(self.regex, narrow)
+        if len(candidates) < 2 or len(block) < 4 * _SAMPLE:
+            return candidates[0] if candidates else None
+        sample = self._haystack(block[:_SAMPLE])
+        return min(candidates, key=lambda plan: plan.cost(sample))
 
-    @cached_property
-    def _needle_to_end(self) -> re.Pattern[bytes]:
-        return re.compile(re.escape(self._needles[0]) + b".*()")
+    def _dense(self, block: bytes, plan: Plan) -> bool:
+        """Whether the plan finds so many lines that looking at every line is quicker."""
+        if len(block) < 4 * _SAMPLE:
+            return False
+        sample = self._haystack(block[:_SAMPLE])
+        return sum(len(each.findall(sample)) for each in plan.passes) * 5 > sample.count(10) * 2
 
-    def _sparse_needles(self, block: bytes) -> tuple[list[bytes], bytes]:
-        """The needles, unless they are in too many lines to be of use, and the text to find them in."""
-        needles = self._needles
-        if not needles:
-            return needles, block
-        if len(block) > _SAMPLE:
-            sample = block[:_SAMPLE].lower() if self.regex.folds else block[:_SAMPLE]
-            if sum(map(sample.count, needles)) * (2 if self._needles_decide else 3) > sample.count(b"\n"):
-                return [], block
-        return needles, block.lower() if self.regex.folds else block
-
-    def _by_needles(self, block: bytes, needles: list[bytes], haystack: bytes) -> list[Span]:
-        spans = []
-        find, rfind = haystack.find, haystack.rfind
-        for needle in needles:
-            end = 0
-            while (at := find(needle, end)) >= 0:
-                end = find(10, at) + 1
-                spans.append((rfind(10, 0, at) + 1, end))
-        if len(needles) > 1:
-            spans = sorted(set(spans))
-        if not spans or self._needles_decide:
+    def _by_plan(self, block: bytes, plan: Plan) -> list[Span]:
+        haystack = self._haystack(block)
+        if len(plan.passes) == 1:
+            spans = _lines_of(plan.passes[0], haystack)
+        else:
+            spans = sorted({span for each in plan.passes for span in _lines_of(each, haystack)})
+        if plan.decisive or not spans:
             return spans
         lines = [block[start : end - 1] for start, end in spans]
         return list(compress(spans, self._verdicts(b"\n".join(lines) + b"\n", lines)))
 
-    # Running the expression over the whole block.
+    # The whole expression over the whole block.
+
+    @cached_property
+    def _first(self) -> Node | None:
+        return next(iter(analysis.flatten(self.regex.test_tree)), None)
 
     @cached_property
     def _anchored(self) -> bool:
-        return analysis.flatten(self.regex.test_tree)[:1] == [Anchor(Edge.LINE_START)]
+        return self._blockwise and self._first == Anchor(Edge.LINE_START)
+
+    @cached_property
+    def _starts_plainly(self) -> bool:
+        return isinstance(self._first, Char) and not self._first.fold
 
     @cached_property
     def _bytewise(self) -> bool:
         return analysis.bytewise(self.regex.test_tree)
 
-    def _scannable(self, block: bytes) -> bool:
-        if self._whole_lines is not None or self.terminator != b"\n":
-            return False
-        return not self._anchored and not self.regex.explosive and (self._bytewise or block.isascii())
-
-    def _dense(self, block: bytes) -> bool:
-        return len(self._to_end.findall(block, 0, _SAMPLE)) * 2 > block.count(b"\n", 0, _SAMPLE)
+    def _on_bytes(self, block: bytes) -> bool:
+        return self._blockwise and not self.regex.explosive and (self._bytewise or block.isascii())
 
     @cached_property
     def _to_end(self) -> re.Pattern[bytes]:
         return self.regex.build(self.regex.test_tree, b".*\n", True)
 
-    def _by_scan(self, block: bytes) -> list[Span]:
-        rfind = block.rfind
-        return [(rfind(10, 0, found.start()) + 1, found.end()) for found in self._to_end.finditer(block)]
+    @cached_property
+    def _whole(self) -> re.Pattern[bytes]:
+        """Matches a whole line with the newline before it, which `re` finds far sooner than it finds `^`."""
+        return self.regex.build(self.regex.test_tree, b".*", True, "\n" if self._anchored else "\n.*")
 
-    # Running it on each line.
+    # The expression on each line.
 
     @cached_property
     def _test_bytes(self) -> Callable[[bytes], object]:
@@ -188,11 +190,21 @@ class LineFinder:
         texts = decode(block[:-1]).split(decode(self.terminator))
         return map(matcher.match if self._anchored else matcher.search, texts)
 
+    def _filter(self, block: bytes, invert: bool) -> bytes:
+        lines = block[:-1].split(self.terminator)
+        verdicts = self._verdicts(block, lines)
+        return self.terminator.join([*compress(lines, map(not_, verdicts) if invert else verdicts), b""])
 
-def _matched(regex: Regex, matcher: "Matcher[AnyStr]", subject: AnyStr) -> list[AnyStr]:
-    if regex.keeps:
+
+def _lines_of(pattern: re.Pattern[bytes], block: bytes) -> list[Span]:
+    rfind = block.rfind
+    return [(rfind(10, 0, start) + 1, end) for start, end in map(re.Match.span, pattern.finditer(block))]
+
+
+def _matched(matcher: "Matcher[AnyStr]", subject: AnyStr, regex: Regex | None = None) -> list[AnyStr]:
+    if regex and regex.keeps:
         return [subject[match_start(regex, found) : found.end()] for found in matcher.finditer(subject)]
-    if isinstance(matcher, re.Pattern) and not regex.groups:
+    if isinstance(matcher, re.Pattern) and not matcher.groups:
         return matcher.findall(subject)
     return [found[0] for found in matcher.finditer(subject)]
 

@@ -1,6 +1,6 @@
 """Rewrites expression trees into equivalent ones that `re` searches faster."""
 
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from userland.regex.analysis import flatten, literal, width
 from userland.regex.syntax import (
@@ -8,6 +8,7 @@ from userland.regex.syntax import (
     Backreference,
     Char,
     Choice,
+    Edge,
     Group,
     Node,
     Repeat,
@@ -85,8 +86,14 @@ def _consuming(node: Node) -> Node | None:
 
 
 def expose_start(node: Node) -> Node:
-    """Spells a leading `x+` as `xx*`, since `re` skips ahead only to a character that is not repeated."""
+    """Puts a single character first, since `re` can skip ahead to one: `x+` is `xx*`, `\\<x` is `x(?<=\\<x)`."""
     match node:
+        case Sequence([Anchor(edge) as anchor, *others]) if others and edge is not Edge.TEXT_START:
+            rest = _spliced(expose_start(Sequence(others)))
+            run = list(takewhile(lambda part: isinstance(part, Char) and part.char.isascii(), rest))
+            run = run or [part for part in rest[:1] if isinstance(part, Set)]
+            if run:
+                return Sequence([*run, Special(Sequence([anchor, *run]), "<="), *rest[len(run) :]])
         case Sequence([first, *rest]):
             return Sequence([expose_start(first), *rest])
         case Group(body, index):
@@ -94,6 +101,10 @@ def expose_start(node: Node) -> Node:
         case Repeat(Char() | Set() as body, least, most, manner) if least:
             return Sequence([body, Repeat(body, least - 1, most and most - 1, manner)])
     return node
+
+
+def _spliced(node: Node) -> list[Node]:
+    return [part for item in node.items for part in _spliced(item)] if isinstance(node, Sequence) else [node]
 
 
 def for_testing(tree: Node) -> Node:

@@ -103,12 +103,13 @@ def test_matches_are_leftmost_and_longest():
 def test_every_route_through_a_block_finds_the_same_lines():
     rng = random.Random(2)
     for _ in range(150):
-        pattern = rng.choice(["", "^"]) + _random_expression(rng, 1) + rng.choice(["", "$"])
-        alphabet = rng.choice(["abc", "abéc"])
-        lines = ["".join(rng.choices(alphabet, k=rng.randrange(5))) for _ in range(12)]
-        expected = [index for index, line in enumerate(lines) if re.search(pattern, line)]
+        pattern = rng.choice(["", "", "^", r"\b"]) + _random_expression(rng, 1) + rng.choice(["", "$", "c"])
+        alphabet, fold = rng.choice(["abc", "abéc", "aAbBcéÉ xyz", "abcdefghijklm "]), rng.random() < 0.3
+        lines = ["".join(rng.choices(alphabet, k=rng.randrange(5))) for _ in range(40)]
+        lines *= rng.choice([1, 4, 4, 80])
+        expected = [index for index, line in enumerate(lines) if re.search(pattern, line, re.I * fold)]
         block = "".join(line + "\n" for line in lines).encode()
-        finder = line_finder((pattern,), Syntax.EXTENDED, 0)
+        finder = line_finder((pattern,), Syntax.EXTENDED, regex.IGNORE_CASE * fold)
         selected = "".join(lines[index] + "\n" for index in expected).encode()
         assert finder.indexes(block) == expected, pattern
         assert finder.count(block) == len(expected), pattern

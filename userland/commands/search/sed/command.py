@@ -10,12 +10,13 @@ from kernel.task import Task
 from kernel.text import decode, encode
 from userland.command import Command
 from userland.commands.search.reading import read_whole
-from userland.commands.search.sed.blocks import block_filters, line_triggers
 from userland.commands.search.sed.compiler import compile_statements
 from userland.commands.search.sed.editor import Editor, Program
+from userland.commands.search.sed.filters import block_filter
 from userland.commands.search.sed.parser import Parser
 from userland.commands.search.sed.script import ScriptError
 from userland.commands.search.sed.state import Output, State
+from userland.commands.search.sed.triggers import line_triggers
 from userland.options import Arguments, CommandError, Option, UsageError
 from userland.regex import Syntax
 from userland.trees.paths import temporary_beside
@@ -25,13 +26,14 @@ from userland.trees.paths import temporary_beside
 def _program(text: str, syntax: Syntax, quiet: bool, newlines: bool, sandbox: bool) -> Program:
     statements = Parser(text, syntax, sandbox).parse()
     quiet = quiet or text.partition("\n")[0] == "#n"
-    filters = block_filters(statements, quiet) if newlines else None
+    whole = block_filter(statements, quiet) if newlines else None
     return Program(
         statements,
         compile_statements(statements),
-        filters,
-        line_triggers(statements) if newlines and filters is None else None,
+        whole,
+        line_triggers(statements) if newlines and whole is None else None,
         quiet,
+        counts_lines=any(address.kind == "line" for each in statements for address in each.addresses),
         needs_last=any(address.kind == "last" for each in statements for address in each.addresses),
         numbered_ranges=[
             (index, each.first.number)

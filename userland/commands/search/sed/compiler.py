@@ -37,6 +37,13 @@ def _matches(expression: Expression) -> Test:
     if not expression.text:
         return lambda state: _last_regex(state).test(state.space)
     own = compiled(expression)
+    if (text := own.literal) is not None:
+
+        def contains(state: State) -> bool:
+            state.last_regex = own
+            return text in state.space
+
+        return contains
     narrow = own.ascii_test.search
 
     def matches(state: State) -> object:

@@ -10,11 +10,12 @@ from kernel.runtimes import launch
 from kernel.task import Task
 from kernel.text import decode, encode
 from userland.commands.search.sed import compiler
-from userland.commands.search.sed.blocks import Filter, Trigger
 from userland.commands.search.sed.compiler import APPEND_NEXT, DELETE, NEXT, RESTART
+from userland.commands.search.sed.filters import Filter
 from userland.commands.search.sed.script import Address, Statement
 from userland.commands.search.sed.source import Source
 from userland.commands.search.sed.state import Output, State
+from userland.commands.search.sed.triggers import Trigger
 from userland.options import CommandError
 from userland.streams import open_input
 
@@ -25,9 +26,10 @@ _STEPS_BETWEEN_PAUSES = 256
 class Program:
     statements: list[Statement]
     instructions: list[compiler.Instruction]
-    filters: list[Filter] | None
+    filter: Filter | None
     triggers: list[Trigger] | None
     quiet: bool
+    counts_lines: bool
     needs_last: bool
     """The script has a `$` address, so input is read a block ahead."""
     numbered_ranges: list[tuple[int, int]]
@@ -120,11 +122,10 @@ class Editor:
                 return False
             state.name = name
             self._terminated = block.endswith(self._terminator)
-            if program.filters is not None and self._terminated:
-                for stage in program.filters:
-                    block = block and stage(block)
-                if block:
-                    state.output.raw(block)
+            if program.filter and self._terminated:
+                if edited := program.filter(state, block):
+                    state.output.raw(edited)
+                state.number += block.count(10) if program.counts_lines else 0
                 continue
             count = block.count(self._terminator) + (not self._terminated)
             self._stops = None

@@ -61,6 +61,15 @@ class Statement:
         return [address for address in (self.first, self.second) if address]
 
 
+def outermost(statements: list[Statement], start: int, end: int) -> list[int]:
+    """The indexes of the statements in a stretch that are not inside its braces."""
+    indexes = []
+    while start < end:
+        indexes.append(start)
+        start = (statements[start].number or end) if statements[start].letter == "{" else start + 1
+    return indexes
+
+
 class ScriptError(Exception):
     def __init__(self, message: str, position: int, column: bool = True) -> None:
         super().__init__(message)

@@ -12,7 +12,7 @@ Substitute = Callable[[str], tuple[str, int]]
 """Gives the new text, and a count that is zero if nothing was replaced."""
 
 
-def template(replacement: Replacement) -> str | None:
+def _template(replacement: Replacement) -> str | None:
     """The replacement as `re` spells it, if it changes no case."""
     if any(isinstance(part, CaseChange) for part in replacement):
         return None
@@ -57,9 +57,12 @@ def substituter(regex: Regex, command: Substitution) -> Substitute:
     expand = expander(parts)
     if command.occurrence > 1 or (command.every and regex.nullable):
         return _by_matches(regex, expand, max(command.occurrence, 1), command.every)
-    spelt = template(parts)
+    spelt = _template(parts)
     replacement = expand if spelt is None or not regex.direct else spelt
     count = 0 if command.every else 1
+    if regex.literal and all(isinstance(part, str) for part in parts):
+        old, new = regex.literal, "".join(map(str, parts))
+        return lambda text: (text.replace(old, new, count or -1), 1) if old in text else (text, 0)
     narrow = regex.ascii.subn
 
     def substitute(text: str) -> tuple[str, int]:

@@ -1,0 +1,107 @@
+"""Carries out sed's `s` command on all the lines of a block at once."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import AnyStr
+
+from kernel.text import decode, encode
+from userland import regex
+from userland.commands.search.sed.script import CaseChange, Expression, Replacement, Substitution
+from userland.commands.search.sed.substitute import expander
+from userland.regex.analysis import flatten, width
+from userland.regex.lines import LineFinder, line_finder
+from userland.regex.syntax import Anchor, Backreference, Edge, Group, Node, Repeat, Sequence, descendants
+
+Bulk = Callable[[bytes], bytes]
+
+_START, _END = Anchor(Edge.LINE_START), Anchor(Edge.LINE_END)
+
+
+def finder_for(expression: Expression) -> LineFinder:
+    return line_finder((expression.text,), expression.syntax, expression.flags)
+
+
+def bulk_substitution(command: Substitution, may_split: bool) -> Bulk | None:
+    """`may_split` allows newlines in the replacement, which a later command would take for ends of lines."""
+    parts = command.replacement
+    splits = any(isinstance(part, str) and "\n" in part for part in parts)
+    if not command.expression.text or command.evaluates or command.occurrence > 1 or splits > may_split:
+        return None
+    own = finder_for(command.expression).regex
+    if not own.direct or any(isinstance(node, Backreference) for node in descendants(own.tree)):
+        return None
+    if all(isinstance(part, str) for part in parts):
+        new = encode("".join(map(str, parts)))
+        if own.tree == Sequence([_END]):
+            return lambda block: block.replace(b"\n", new + b"\n")
+        if command.every and own.bytewise and len(old := encode(own.literal or "")) == 1:
+            return lambda block: block.replace(old, new)
+    tree = own.tree if parts else _without_empty_match(own.tree)
+    if isinstance(tree, Sequence) and tree.items[:1] == [_START]:
+        # `re` finds a newline far sooner than it finds `^`, so each line is given its terminator in front.
+        tree, parts = _captured(Sequence(tree.items[1:]), parts)
+        substitute = _replacer(own, tree, ("\n", *parts), prefix="\n")
+        return lambda block: substitute(b"\n" + block[:-1])[1:] + b"\n"
+    tree, parts = _captured(tree, parts)
+    if command.every or (flatten(tree)[-1:] == [_END] and width(tree)[0]):
+        return _replacer(own, tree, parts) if width(tree)[0] else None
+    # Taking the rest of the line into the match keeps the search from finding a second one there.
+    rest = sum(isinstance(node, Group) for node in descendants(tree)) + 1
+    reset = [CaseChange("")] * any(isinstance(part, CaseChange) for part in parts)
+    return _replacer(own, tree, (*parts, *reset, rest), suffix="(.*\n)")
+
+
+def _captured(tree: Node, parts: Replacement) -> tuple[Node, Replacement]:
+    """Makes `&` a group of its own."""
+    if 0 not in parts:
+        return tree, parts
+    return Group(tree, 1), tuple(part + 1 if isinstance(part, int) else part for part in parts)
+
+
+def _without_empty_match(tree: Node) -> Node:
+    """Deleting ` *$` is deleting ` +$`, which is much quicker to find."""
+    match tree:
+        case Sequence([Repeat(body, 0, None), Anchor(Edge.LINE_END)]):
+            return Sequence([Repeat(body, 1, None), _END])
+        case Sequence([Anchor(Edge.LINE_START), Repeat(body, 0, None)]):
+            return Sequence([_START, Repeat(body, 1, None)])
+    return tree
+
+
+def _replacer(own: regex.Regex, tree: Node, parts: Replacement, prefix: str = "", suffix: str = "") -> Bulk:
+    on_text: Callable[[bool], re.Pattern[str]] = cache(lambda narrow: own.build(tree, suffix, narrow, prefix))
+    on_bytes: Callable[[], re.Pattern[bytes]] = cache(lambda: own.build(tree, encode(suffix), True, prefix))
+    text_parts = [part for part in parts if not isinstance(part, CaseChange)]
+    byte_parts = [encode(part) if isinstance(part, str) else part for part in text_parts]
+    expand = expander(parts) if len(text_parts) < len(parts) else None
+
+    def substitute(block: bytes) -> bytes:
+        if expand:
+            return encode(on_text(block.isascii()).sub(expand, decode(block)))
+        if own.bytewise or block.isascii():
+            return _replace(on_bytes(), byte_parts, block)
+        return encode(_replace(on_text(False), text_parts, decode(block)))
+
+    return substitute
+
+
+def _replace(pattern: re.Pattern[AnyStr], parts: list[AnyStr | int], subject: AnyStr) -> AnyStr:
+    """As `pattern.sub`, but with groups copied a column at a time, which is twice as fast."""
+    empty: AnyStr = subject[:0]
+    texts = [part for part in parts if not isinstance(part, int)]
+    if len(texts) == len(parts):
+        backslash: AnyStr = "\\" if isinstance(empty, str) else b"\\"
+        return pattern.sub(empty.join(texts).replace(backslash, backslash * 2), subject)
+    pieces = pattern.split(subject)
+    old_step, new_step = pattern.groups + 1, len(parts) + 1
+    matches = len(pieces) // old_step
+    result: list[AnyStr] = [empty, *[empty if isinstance(part, int) else part for part in parts]] * matches + [empty]
+    result[::new_step] = pieces[::old_step]
+    for column, part in enumerate(parts, 1):
+        if isinstance(part, int):
+            result[column::new_step] = pieces[part::old_step]
+    try:
+        return empty.join(result)
+    except TypeError:  # Some group took no part in some match.
+        return empty.join([piece for piece in result if piece])

@@ -1,0 +1,131 @@
+"""Turns a sed script that treats each line by itself into filters over whole blocks."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+
+from kernel.text import decode, encode
+from userland.commands.search.sed.bulk import bulk_substitution, finder_for
+from userland.commands.search.sed.script import Statement, outermost
+from userland.commands.search.sed.state import State
+from userland.regex.lines import LineFinder
+
+Filter = Callable[[State, bytes], bytes]
+"""From whole lines to whole lines. The state's line number is that of the line before the block."""
+Selector = Callable[[State, bytes], list[int]]
+"""The offsets at which an address starts and stops selecting lines, in turn."""
+
+
+def block_filter(statements: list[Statement], quiet: bool) -> Filter | None:
+    return _chain(statements, 0, len(statements), printing=quiet, numbered=True)
+
+
+def _chain(
+    statements: list[Statement], start: int, end: int, printing: bool, numbered: bool
+) -> Filter | None:
+    """With `printing`, the result is what the last statement prints. `numbered` says that no line has gone."""
+    indexes = outermost(statements, start, end)
+    stages = []
+    for index in indexes:
+        stage = _addressed(statements, index, printing and index == indexes[-1], numbered)
+        if stage is None:
+            return None
+        stages.append(stage)
+        numbered &= statements[index].letter in "sy"
+
+    def chain(state: State, block: bytes) -> bytes:
+        for stage in stages:
+            block = block and stage(state, block)
+        return block
+
+    return chain if stages or not printing else None
+
+
+def _action(statements: list[Statement], index: int, printing: bool) -> Filter | None:
+    statement = statements[index]
+    if statement.letter == ("p" if printing else "d"):
+        return lambda state, block: block if printing else b""
+    if statement.letter == "{":
+        inner = statements[index + 1 : statement.number]
+        nested = any(each.letter == "{" for each in inner)
+        return None if nested else _chain(statements, index + 1, index + 1 + len(inner), printing, False)
+    if statement.letter == "y" and not printing:
+        table = statement.table
+        if 10 not in table and "\n" not in table.values():
+            return lambda state, block: encode(decode(block).translate(table))
+    command = statement.substitution
+    if not command or statement.text or command.prints != printing:
+        return None
+    substitute = bulk_substitution(command, may_split=index == len(statements) - 1)
+    if substitute and printing:
+        select = finder_for(command.expression).select
+        return lambda state, block: (lines := select(block)) and substitute(lines)
+    return (lambda state, block: substitute(block)) if substitute else None
+
+
+def _addressed(statements: list[Statement], index: int, printing: bool, numbered: bool) -> Filter | None:
+    statement = statements[index]
+    first, negated = statement.first, statement.negated
+    action = _action(statements, index, printing)
+    if action is None or any(each.expression and not each.expression.text for each in statement.addresses):
+        return None
+    if first is None:
+        return None if negated else action
+    if first.expression and not statement.second:
+        select = finder_for(first.expression).select
+        if printing:
+            return lambda state, block: (lines := select(block, negated)) and action(state, lines)
+        return (lambda state, block: select(block, not negated)) if statement.letter == "d" else None
+    selector = _selector(statement, index, numbered)
+    return partial(_within, selector, action, negated, printing) if selector else None
+
+
+def _within(
+    selector: Selector, action: Filter, negated: bool, printing: bool, state: State, block: bytes
+) -> bytes:
+    edges = [0, *selector(state, block), len(block)]
+    pieces = [block[start:end] for start, end in pairwise(edges)]
+    selected = pieces[not negated :: 2]
+    if printing:
+        return (lines := b"".join(selected)) and action(state, lines)
+    pieces[not negated :: 2] = [piece and action(state, piece) for piece in selected]
+    return b"".join(pieces)
+
+
+def _selector(statement: Statement, index: int, numbered: bool) -> Selector | None:
+    first, second = statement.first, statement.second or statement.first
+    assert first and second
+    if first.expression and second.expression:
+        return partial(_between, finder_for(first.expression), finder_for(second.expression), index)
+    if numbered and first.kind == "line" and second.kind in ("line", "last"):
+        return partial(
+            _by_number,
+            first.number,
+            max(first.number, second.number) if second.kind == "line" else sys.maxsize,
+        )
+    return None
+
+
+def _by_number(first: int, last: int, state: State, block: bytes) -> list[int]:
+    def offset(lines: int) -> int:
+        if lines <= 0 or lines >= len(block) or lines >= block.count(10):
+            return 0 if lines <= 0 else len(block)
+        return len(block) - len(block.split(b"\n", lines)[-1])
+
+    return [offset(first - 1 - state.number), offset(last - state.number)]
+
+
+def _between(opener: LineFinder, closer: LineFinder, index: int, state: State, block: bytes) -> list[int]:
+    closings = iter(closer.spans(block))
+    edges: list[int] = []
+    position = 0
+    for start, end in [(0, 0)] * (index in state.ranges) + opener.spans(block):
+        if start >= position:
+            position = next((after for before, after in closings if before >= end), -1)
+            if position < 0:
+                state.ranges[index] = 0
+                return [*edges, start, len(block)]
+            edges += start, position
+    state.ranges.pop(index, None)
+    return edges
