@@ -8,12 +8,13 @@ from typing import Protocol
 
 from app.components import byte_size
 from system.protocol.client import CallError, Listener
-from system.protocol.files import Contents, ListTree, ReadFile, Watch
+from system.protocol.files import Contents, ListTree, ReadFile, StatFile, Watch
 from system.protocol.frames import Event, Failure, Request, Result
 
 KERNEL_GONE = "ECONNRESET"
 MISSING = ("ENOENT", "ENOTDIR")
 UNSEARCHED = [".git", "node_modules", "__pycache__", ".venv"]
+MOST_LINKS = 4
 SHORTEST_REST = 0.05
 
 
@@ -59,7 +60,7 @@ class Files:
         finally:
             watching.cancel()
 
-    async def _watch(self, path: str, changed: Callable[[list[str]], None]) -> None:
+    async def _watch(self, path: str, changed: Callable[[list[str]], None], links: int = 0) -> None:
         """Watch whatever is at `path`.
 
         The kernel watches a file, not a name. So the folder above is watched in the same way, and whenever
@@ -76,6 +77,11 @@ class Files:
             while True:
                 await self._kernel.ready()
                 try:
+                    link = (await self._kernel.call(StatFile(path))).link
+                    if link and links < MOST_LINKS:
+                        return await self._watch(
+                            posixpath.normpath(posixpath.join(folder, link)), changed, links + 1
+                        )
                     await self._kernel.call(Watch(path), lambda event: changed(event.paths))
                 except CallError as error:
                     if error.code != KERNEL_GONE:
@@ -83,7 +89,7 @@ class Files:
 
         if not name:
             return await watch_present_file()
-        tasks = [asyncio.ensure_future(self._watch(folder, on_folder))]
+        tasks = [asyncio.ensure_future(self._watch(folder, on_folder, links))]
         try:
             while await moved.wait():
                 moved.clear()

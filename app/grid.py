@@ -10,7 +10,7 @@ from pyodide.ffi import JsException
 
 from app.dom import Js, js_value
 from app.errors import UserError
-from app.panel import Panel, Slot, State
+from app.panel import Panel, Slot, State, title_for
 from app.placement import Placement, place, preferred_size
 from app.registry import Area, PanelType
 from app.scope import Batched, Scope
@@ -102,7 +102,10 @@ class Grid:
         self._arriving[identifier] = state
         position = {"direction": chosen.direction, "referenceGroup": chosen.group}
         self.api.addPanel(
-            id=identifier, component=kind, title=self.kinds[kind].title, position=js_value(position)
+            id=identifier,
+            component=kind,
+            title=title_for(self.kinds[kind], state),
+            position=js_value(position),
         )
         if chosen.direction != "within" and placement is None:
             self._share_space(areas, self.kinds[kind].area)

@@ -36,7 +36,8 @@ def split_front_matter(text: str) -> tuple[dict[str, str], str]:
 
 def render_message(text: str) -> Markup:
     """Render what a model wrote. HTML in it stays text, and an image becomes its description."""
-    return Markup(_message_parser().render(text))
+    # A block that scrolls must be able to take the focus. Text cannot hold the tag: it is escaped.
+    return Markup(_message_parser().render(text).replace("<pre>", '<pre tabindex="0">'))
 
 
 @lru_cache(maxsize=1)

@@ -36,14 +36,16 @@ def parse_deck(text: str) -> Deck:
     lines = body.split("\n")
     # Reference links may be defined on any slide, so all slides share this environment.
     environment: dict[str, object] = {}
-    literal = _literal_lines(parser.parse(body, environment))
+    # To a parser that knows HTML, a fence straight after a tag is part of that tag's block.
+    literal = _literal_lines(parser.parse(body, environment) + new_parser(html=False).parse(body))
+    marks_notes = settings.get("marp") != "true"
 
     sections: list[tuple[list[str], list[str]]] = [([], [])]
     for number, line in enumerate(lines):
         content, notes = sections[-1]
         if number not in literal and SEPARATOR.fullmatch(line):
             sections.append(([], []))
-        elif number not in literal and not notes and (marker := NOTES.match(line)):
+        elif marks_notes and number not in literal and not notes and (marker := NOTES.match(line)):
             notes.append(line[marker.end() :])
         else:
             (notes or content).append(line)

@@ -45,8 +45,7 @@ class TreeView:
         return self._drawn.get(int(element.dataset.row)) if element else None
 
     def element_of(self, path: str) -> Js:
-        number = next((number for number, row in self._drawn.items() if row.path == path), -1)
-        return self.element.querySelector(f'[data-row="{number}"]')
+        return self.element.querySelector(f"#{self._row_id(path)}")
 
     def draw(self) -> None:
         tree, element = self._tree, self.element
@@ -65,7 +64,11 @@ class TreeView:
         if current is None:
             element.removeAttribute("aria-activedescendant")
         else:
-            element.setAttribute("aria-activedescendant", f"{self._id}-{current}")
+            element.setAttribute("aria-activedescendant", self._row_id(tree.current))
+
+    def _row_id(self, path: str) -> str:
+        """An element stays with its file as rows shift, so a click never lands on another file."""
+        return f"{self._id}-{path.encode(errors='surrogateescape').hex()}"
 
     def _in_sight(self, spare: int) -> range:
         first = int(self.element.scrollTop // self._row_height)
@@ -80,7 +83,7 @@ class TreeView:
         tree, entry = self._tree, row.entry
         is_open = row.is_folder and row.path in tree.expanded
         attributes: dict[str, h.Attribute] = {
-            "id": f"{self._id}-{number}",
+            "id": self._row_id(row.path),
             "class": ["tree-row", {"current": row.path == tree.current}],
             "role": "treeitem",
             "aria-label": entry.name,

@@ -56,10 +56,15 @@ def dropped(data: Js) -> "asyncio.Future[Selection]":
     return asyncio.ensure_future(_walk([entry for entry in entries if entry], picked(loose)))
 
 
+async def _outcome(target: Js, method: str) -> Js:
+    """Call a method that takes one function for success and one for failure."""
+    return await window.Promise.new(getattr(target, method).bind(target))
+
+
 async def _walk(entries: list[Js], selection: Selection) -> Selection:
     while entries:
         files = [entry for entry in entries if entry.isFile]
-        handles = await asyncio.gather(*(window.Promise.new(entry.file.bind(entry)) for entry in files))
+        handles = await asyncio.gather(*(_outcome(entry, "file") for entry in files))
         selection.files += (
             LocalFile(entry.fullPath[1:], handle.size, handle)
             for entry, handle in zip(files, handles, strict=True)
@@ -67,7 +72,7 @@ async def _walk(entries: list[Js], selection: Selection) -> Selection:
         folders, entries = [entry for entry in entries if entry.isDirectory], []
         for folder in folders:
             reader, before = folder.createReader(), len(entries)
-            while page := list(await window.Promise.new(reader.readEntries.bind(reader))):
+            while page := list(await _outcome(reader, "readEntries")):
                 entries += page
             if len(entries) == before:
                 selection.empty_folders.append(folder.fullPath[1:])

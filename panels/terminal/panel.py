@@ -77,7 +77,8 @@ class Terminal(Panel):
         )
         scope.subscribe(xterm.onBinary, lambda text, *_: self._send(text.encode("latin-1")))
         scope.subscribe(
-            xterm.onTitleChange, lambda title, *_: self.slot.label(title[:LONGEST_TITLE] or "Terminal")
+            xterm.onTitleChange,
+            lambda title, *_: self.slot.label(f"Terminal: {title[:LONGEST_TITLE]}" if title else "Terminal"),
         )
         scope.subscribe(xterm.onResize, self._on_resize)
         xterm.attachCustomKeyEventHandler(scope.callback(self._is_for_shell))

@@ -2,11 +2,10 @@
 
 import re
 
-from playwright.sync_api import expect as playwright_expect
+from playwright.sync_api import expect
 
 # Generous, because Python starts twice for every page, on a machine that may be busy.
-playwright_expect.set_options(timeout=60_000)
-expect = playwright_expect
+expect.set_options(timeout=60_000)
 
 
 class Workbench:
