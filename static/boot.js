@@ -10,7 +10,8 @@ const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
 
 const stopWatching = watchProgress((loaded, total) => {
   Object.assign(bar, { max: total, value: loaded });
-  status.textContent = loaded < total ? `Loading ${megabytes(loaded)} of ${megabytes(total)} MB` : "Starting Python";
+  status.textContent =
+    loaded < total ? `Loading ${megabytes(loaded)} of ${megabytes(total)} MB` : "Starting Python";
 });
 
 function fail(error) {

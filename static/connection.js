@@ -28,12 +28,16 @@ class Connection {
   constructor(options) {
     this.#options = options;
     const timer = setInterval(() => this.#tick(), TICK_MS);
-    const stopWatching = watchProgress((loaded, total) => this.#closing.signal.aborted || options.onProgress?.(loaded, total));
+    const stopWatching = watchProgress(
+      (loaded, total) => this.#closing.signal.aborted || options.onProgress?.(loaded, total),
+    );
     this.#closed.then(() => (clearInterval(timer), stopWatching()));
     Promise.resolve()
       .then(() => {
         this.#enter("starting");
-        return options.workspace ? this.#standForElection(`pinion workspace ${options.workspace}`) : this.#host();
+        return options.workspace
+          ? this.#standForElection(`pinion workspace ${options.workspace}`)
+          : this.#host();
       })
       .catch((error) => this.#enter("failed", `This workspace cannot be opened: ${error.message}`));
   }
@@ -84,7 +88,10 @@ class Connection {
       // Several guests may report the same hang: only the first names the kernel that is running.
       if (type === "restart" && id === this.#status.id) this.restart(message);
     } else if (type === "status" && build !== BUILD) {
-      this.#follow({ state: "failed", message: "Another tab has this workspace open in another version of Pinion. Reload both." });
+      this.#follow({
+        state: "failed",
+        message: "Another tab has this workspace open in another version of Pinion. Reload both.",
+      });
     } else if (type === "status" && !(status.id && status.id === this.#status.id)) {
       this.#follow(status, status.id && this.#join(status.id));
     }
@@ -106,7 +113,8 @@ class Connection {
     this.#port = port;
     if (port) port.onmessage = ({ data }) => this.#receive(data);
     if (status.state === "failed") this.#enter("failed", status.message);
-    else if (hadKernel) this.#enter("restarting", status.message ?? "The tab that ran the kernel has closed.");
+    else if (hadKernel)
+      this.#enter("restarting", status.message ?? "The tab that ran the kernel has closed.");
     else if (this.#state === "failed") this.#enter("starting");
   }
 

@@ -16,7 +16,7 @@ export function watchProgress(listener) {
 
 async function count(response) {
   const reader = response.body.getReader();
-  for (let part; !(part = await reader.read()).done; ) {
+  for (let part; !(part = await reader.read()).done;) {
     progress.loaded += part.value.length;
     for (const listener of listeners) listener(progress.loaded, progress.total);
   }
@@ -43,7 +43,9 @@ function download({ path, size }, read) {
 export async function downloadPython(place) {
   const [wasm, stdlib, ...bundles] = await Promise.all([
     download(manifest.wasm, (response) => WebAssembly.compileStreaming(response)),
-    ...[manifest.stdlib, ...manifest.bundles[place]].map((zip) => download(zip, (response) => response.arrayBuffer())),
+    ...[manifest.stdlib, ...manifest.bundles[place]].map((zip) =>
+      download(zip, (response) => response.arrayBuffer()),
+    ),
   ]);
   return { wasm, stdlib, bundles };
 }

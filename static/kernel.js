@@ -70,9 +70,13 @@ export function supervise(workspace, report) {
     kernel.died.then((reason) => {
       if (kernel !== current) return;
       crashes = [...crashes.filter((time) => time > performance.now() - 60_000), performance.now()];
-      if (wasReady && crashes.length <= CRASHES_A_MINUTE) return start("restarting", `The kernel crashed: ${reason}`);
+      if (wasReady && crashes.length <= CRASHES_A_MINUTE)
+        return start("restarting", `The kernel crashed: ${reason}`);
       stop();
-      report({ state: "failed", message: `The kernel ${wasReady ? "keeps crashing" : "could not start"}: ${reason}` });
+      report({
+        state: "failed",
+        message: `The kernel ${wasReady ? "keeps crashing" : "could not start"}: ${reason}`,
+      });
     });
   }
 

@@ -32,13 +32,15 @@ export async function openFiles(workspace) {
 
 /** Mounts what `openFiles` gave, and returns the path to give to SQLite. */
 export function mountFiles(FS, handles) {
-  const withErrno = (operation) => (...args) => {
-    try {
-      return operation(...args);
-    } catch (error) {
-      throw new FS.ErrnoError(error.name === "QuotaExceededError" ? ENOSPC : EIO);
-    }
-  };
+  const withErrno =
+    (operation) =>
+    (...args) => {
+      try {
+        return operation(...args);
+      } catch (error) {
+        throw new FS.ErrnoError(error.name === "QuotaExceededError" ? ENOSPC : EIO);
+      }
+    };
   const createNode = (parent, name, mode) =>
     Object.assign(FS.createNode(parent, name, mode, 0), { node_ops, stream_ops, handle: handles.get(name) });
   const time = new Date();
@@ -47,7 +49,19 @@ export function mountFiles(FS, handles) {
       const size = handle?.getSize() ?? 0;
       const blocks = Math.ceil(size / 4096);
       const times = { atime: time, mtime: time, ctime: time };
-      return { dev: 1, ino: id, mode, nlink: 1, uid: 0, gid: 0, rdev: 0, size, blksize: 4096, blocks, ...times };
+      return {
+        dev: 1,
+        ino: id,
+        mode,
+        nlink: 1,
+        uid: 0,
+        gid: 0,
+        rdev: 0,
+        size,
+        blksize: 4096,
+        blocks,
+        ...times,
+      };
     }),
     setattr: withErrno(({ handle }, { size }) => size === undefined || handle.truncate(size)),
     lookup(parent, name) {

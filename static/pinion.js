@@ -12,7 +12,8 @@ function toBytes(data) {
   throw new TypeError("Data must be a string, a typed array or an ArrayBuffer.");
 }
 
-const asStrings = (env) => Object.fromEntries(Object.entries(env ?? {}).map(([name, value]) => [name, `${value}`]));
+const asStrings = (env) =>
+  Object.fromEntries(Object.entries(env ?? {}).map(([name, value]) => [name, `${value}`]));
 
 function hello({ cwd, env, model, github, network, packageIndex }) {
   const allow = network?.allow ?? [];
@@ -21,7 +22,12 @@ function hello({ cwd, env, model, github, network, packageIndex }) {
     cwd,
     env: asStrings(env),
     allow: allow.includes("*") ? null : allow,
-    model: model && { $: "ModelSettings", base_url: model.baseUrl ?? "", name: model.name ?? "", api_key: model.apiKey ?? "" },
+    model: model && {
+      $: "ModelSettings",
+      base_url: model.baseUrl ?? "",
+      name: model.name ?? "",
+      api_key: model.apiKey ?? "",
+    },
     github: github && { $: "GitHubSettings", api_url: github.apiUrl ?? undefined, token: github.token ?? "" },
     package_index: packageIndex,
   };
@@ -57,7 +63,14 @@ async function exec(call, script, { cwd, env, stdin, signal, onOutput } = {}) {
     result[name] += text;
     return text && onOutput?.(text, name);
   };
-  const request = { $: "Exec", script, cwd, env: env && asStrings(env), stdin: toBytes(stdin ?? ""), stream: !!onOutput };
+  const request = {
+    $: "Exec",
+    script,
+    cwd,
+    env: env && asStrings(env),
+    stdin: toBytes(stdin ?? ""),
+    stream: !!onOutput,
+  };
   try {
     const onEvent = ({ fd, data }) => take(fd === 1 ? "stdout" : "stderr", data, true);
     const finished = await call(request, { signal, onEvent });
@@ -86,7 +99,8 @@ export async function createSandbox(options = {}) {
 
   function onState(state, message) {
     // A new kernel would show an empty home, and later scripts would run on as if nothing had happened.
-    if (state === "restarting" && !workspace) return end(failure(`${message} The files in memory are lost.`, "ECONNRESET"));
+    if (state === "restarting" && !workspace)
+      return end(failure(`${message} The files in memory are lost.`, "ECONNRESET"));
     if (state === "failed") calls.failAll((unusable = failure(message, "EIO")));
     if (state === "restarting") calls.failAll(failure(message, "ECONNRESET"));
     if (state === "restarting" || (state === "starting" && unusable)) {

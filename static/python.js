@@ -27,7 +27,9 @@ async function withStandIns({ wasm, stdlib }, snapshotBytes, start) {
     return String(url).endsWith(".wasm") ? noWasm : Promise.resolve({ ok: true, arrayBuffer: () => stdlib });
   };
   WebAssembly.instantiateStreaming = (source, imports, ...rest) =>
-    source === noWasm ? instantiate(wasm, imports, snapshotBytes) : instantiateStreaming(source, imports, ...rest);
+    source === noWasm
+      ? instantiate(wasm, imports, snapshotBytes)
+      : instantiateStreaming(source, imports, ...rest);
   try {
     return await start();
   } finally {
@@ -39,7 +41,8 @@ async function withStandIns({ wasm, stdlib }, snapshotBytes, start) {
 async function load(parts, options = {}) {
   const [{ loadPyodide }, glue] = await loading;
   const paths = parts.bundles.map((_, index) => `/lib/bundle${index}.zip`);
-  const install = (FS, path, index) => FS.writeFile(path, new Uint8Array(parts.bundles[index]), { canOwn: true });
+  const install = (FS, path, index) =>
+    FS.writeFile(path, new Uint8Array(parts.bundles[index]), { canOwn: true });
   return withStandIns(parts, options._loadSnapshot?.byteLength ?? 0, () =>
     loadPyodide({
       ...options,

@@ -9,7 +9,8 @@ const keyOf = (place) =>
   siteUrl(`snapshot/${[manifest.wasm, manifest.stdlib, ...manifest.bundles[place]].map(({ path }) => path)}`);
 
 /** Resolves to a Response, or to nothing if there is no snapshot or no Cache API to hold one. */
-export const findSnapshot = async (place) => globalThis.caches?.match(keyOf(place), { cacheName }).catch(() => {});
+export const findSnapshot = async (place) =>
+  globalThis.caches?.match(keyOf(place), { cacheName }).catch(() => {});
 
 export const forgetSnapshots = () => caches.delete(cacheName);
 

@@ -13,14 +13,21 @@ const received = (type) => slot(type).promise;
 onmessage = ({ data }) => slot(data.type).resolve(data);
 
 // The last line of a Python traceback is the part that is meant for people.
-const describe = (error) => String(error?.message ?? error).trim().split("\n").at(-1);
+const describe = (error) =>
+  String(error?.message ?? error)
+    .trim()
+    .split("\n")
+    .at(-1);
 const die = (error) => postMessage({ type: "died", message: describe(error) });
+// Pyodide skips its `on_fatal` hook if it fails again while it reports a crash.
+onunhandledrejection = ({ reason }) => reason?.pyodide_fatal_error && die(reason);
 
 /** Serves one client on a MessagePort or a BroadcastChannel. Returns a function that ends its session. */
 function accept(kernel, client, port) {
-  const { receive } = kernel;
+  const { ping, receive } = kernel;
+  const pong = () => port.postMessage("pong");
   kernel.connect(client, (frame) => port.postMessage(frame, [frame.buffer]));
-  port.onmessage = ({ data }) => (data === "ping" ? port.postMessage("pong") : receive(client, data));
+  port.onmessage = ({ data }) => (data === "ping" ? ping(pong) : receive(client, data));
   port.postMessage("welcome");
   return () => {
     kernel.disconnect(client);

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
-from pinion.site.output import BuildError, read_tree, write_tree
+from pinion.site.output import BuildError, digest, read_tree, write_tree
 from pinion.site.toolchain import Toolchain
 
 SNAPSHOT_CODE = ["system/browser/__init__.py", "system/browser/snapshot.py"]
@@ -60,7 +60,8 @@ class Bundler:
         self._tools = tools
         self._problems = problems
         # Bytecode depends on the interpreter, and a bundle on this recipe.
-        self._interpreter = (tools.modules / "pyodide" / "package.json").read_bytes()
+        compiler = (tools.modules / "pyodide/package.json", Path(__file__).with_name("compile.mjs"))
+        self._interpreter = digest(*(path.read_bytes() for path in compiler)).encode()
         self._recipe = Path(__file__).read_bytes()
 
     def standard_library(self) -> bytes:

@@ -53,6 +53,10 @@ class Worker:
     def receive(self, client: str, frame: Any) -> None:
         self._server.receive(client, frame.to_bytes())
 
+    def ping(self, answer: Callable[[], None]) -> None:
+        """Answer from the event loop, since a worker can be alive while its Python is not."""
+        asyncio.get_running_loop().call_soon(answer)
+
     def disconnect(self, client: str) -> None:
         self._server.disconnect(client)
 

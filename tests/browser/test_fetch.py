@@ -70,7 +70,7 @@ def server():
 
 @pytest.fixture(scope="module")
 def python(browser, site_url, bridges, server):
-    """Runs Python in the browser, with an httpx `client` for the server. The browser logs refused requests."""
+    """Runs Python in a page, with an httpx `client`. The console is not checked: it logs each refusal."""
     with browser.new_context() as context:
         context.add_cookies([{"name": "secret", "value": "1", "url": site_url}])
         page = context.new_page()
@@ -78,7 +78,8 @@ def python(browser, site_url, bridges, server):
         page.evaluate(
             """async (bridges) => {
                 const { downloadPython } = await import(`${bridges}/downloads.js`);
-                window.python = await (await import(`${bridges}/python.js`)).startPython("kernel", downloadPython("kernel"));
+                const { startPython } = await import(`${bridges}/python.js`);
+                window.python = await startPython("kernel", downloadPython("kernel"));
             }""",
             bridges,
         )

@@ -26,7 +26,7 @@ def test_a_sandboxed_frame_can_run_wasm_in_a_worker_with_shared_memory(page):
     code = """
         const source = `new WebAssembly.Module(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]));
                         postMessage([origin, typeof SharedArrayBuffer])`;
-        new Worker(URL.createObjectURL(new Blob([source]))).onmessage = (e) => parent.postMessage(e.data, "*");
+        new Worker(URL.createObjectURL(new Blob([source]))).onmessage = (e) => top.postMessage(e.data, "*");
     """
     assert run_in_frame(page, code) == ["null", "function"]
 

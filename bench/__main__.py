@@ -1,0 +1,49 @@
+"""The benchmark's command line. It prints Markdown tables, and fails if Pinion's output is wrong."""
+
+import argparse
+import os
+import platform
+import sys
+
+from bench import shells, startup
+from bench.workloads import discover
+from pinion import layout
+from pinion.site import Site, current_site
+from pinion.site.toolchain import Toolchain
+from tests.browser import driver
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
+    parser.add_argument("only", nargs="*", help="'startup', a group, or part of a workload's name")
+    parser.add_argument("--rounds", type=int, default=5, help="timed runs of each case (default: 5)")
+    parser.add_argument("--durable", action="store_true", help="also time a workspace on OPFS")
+    options = parser.parse_args()
+    workloads = [
+        workload
+        for group, members in discover().items()
+        for workload in members
+        if not options.only or any(word == group or word in workload.name for word in options.only)
+    ]
+    with_startup = not options.only or "startup" in options.only
+    if options.rounds < 1 or not (workloads or with_startup):
+        parser.error("nothing to run")
+
+    files = current_site().files
+    tools = Toolchain(layout.ROOT)
+    site = Site(files | startup.stock_files(tools) | shells.peer_files(tools))
+    with driver.serving(site) as url, driver.chromium_on_disk() as context:
+        version = context.browser.version if context.browser else ""
+        print(f"Chromium {version}, {os.cpu_count()} cores, {platform.machine()}, {options.rounds} rounds")
+        if with_startup:
+            startup.compare(context, url, files, options.rounds)
+        if not workloads:
+            return 0
+        page = context.new_page()
+        driver.open_blank_page(page, url)
+        driver.make_kernel_snapshot(page)
+        return 0 if shells.compare(page, workloads, options.rounds, options.durable) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,112 @@
+"""Times the workloads through `exec`, beside just-bash and Bashkit, checking every output against Bash."""
+
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Page
+
+from bench import figures
+from bench.workloads import Workload
+from pinion.site.output import write_tree
+from pinion.site.toolchain import Toolchain
+
+PEERS = ("just-bash", "bashkit")
+DIRECTORY = "/home/user/work"
+ENVIRONMENT = {"LC_ALL": "C.UTF-8", "TZ": "UTC"}
+
+
+@dataclass(frozen=True)
+class Result:
+    times: list[float]
+    """In milliseconds. The first run is apart from the rest: it imports and compiles."""
+    fault: str
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.times[1:])
+
+    def __str__(self) -> str:
+        return "fails" if self.fault else f"{self.median:.1f}"
+
+
+def peer_files(tools: Toolchain) -> dict[str, bytes]:
+    """Install and bundle the peers, and return the files to serve beside the site."""
+    here = Path(__file__).parent
+    if not (here / "node_modules").exists():
+        tools.run("npm", "ci", "--prefix", here, "--ignore-scripts", "--omit=optional")
+    with tools.scratch() as scratch:
+        tools.run("node", here / "bundle.mjs", Path(scratch, "engines.js"))
+        engines = Path(scratch, "engines.js").read_bytes()
+    wasm = here / "node_modules/@everruns/bashkit-wasm/bashkit_wasm_bg.wasm"
+    return {"engines.js": engines, "assets/bashkit.wasm": wasm.read_bytes()}
+
+
+def real_output(workload: Workload, files: Mapping[str, str], env: Mapping[str, str]) -> str:
+    with tempfile.TemporaryDirectory() as directory:
+        write_tree(Path(directory), {name: text.encode() for name, text in files.items()})
+        for script in (workload.prepare, workload.script):
+            done = subprocess.run(
+                ["bash", "-c", script],
+                cwd=directory,
+                env={"PATH": os.environ["PATH"], **env},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+            )
+    return done.stdout.decode(errors="replace")
+
+
+def measure(page: Page, workload: Workload, size: int, names: list[str], rounds: int) -> dict[str, Result]:
+    files = workload.files(size)
+    env = {**ENVIRONMENT, "N": str(size)}
+    job = {
+        "names": names,
+        "rounds": rounds,
+        # A subshell keeps one round's variables from the next.
+        "script": f"(\n{workload.script}\n)",
+        "prepare": workload.prepare,
+        "expected": real_output(workload, files, env),
+        "files": {f"{DIRECTORY}/{name}": text for name, text in files.items()},
+        "cwd": DIRECTORY if files else "/home/user",
+        "env": env,
+    }
+    page.reload()  # One workload's garbage, or a peer's crash, must not fall on the next.
+    page.evaluate("import('./engines.js').then(() => {})")
+    results = page.evaluate("job => measure(job)", json.dumps(job))
+    return {name: Result(**result) for name, result in results.items()}
+
+
+def compare(page: Page, workloads: Sequence[Workload], rounds: int, durable: bool) -> bool:
+    """Print a table of the workloads, and tell whether Pinion's output was right in all of them."""
+    names = ["pinion", *(["durable"] if durable else []), *PEERS]
+    figures.heading("Workload", "Size", *(f"{name}, ms" for name in names), "First run, ms", "Speed-up")
+    speedups: dict[str, float] = {}
+    faults: list[tuple[str, str, str]] = []
+    for workload in workloads:
+        for size in (max(1, workload.size // 10), workload.size):
+            label = f"{workload.name} at {size:,}"
+            results = measure(page, workload, size, names, rounds)
+            faults += [(name, label, result.fault) for name, result in results.items() if result.fault]
+            ours = results["pinion"]
+            right = [results[name] for name in PEERS if not results[name].fault]
+            speedup = ""
+            if right and not ours.fault:
+                fastest = min(right, key=lambda result: result.median)
+                ratios = figures.ratios(fastest.times[1:], ours.times[1:])
+                speedups[label], speedup = statistics.median(ratios), figures.spread(ratios, "x", 2)
+            first = "" if ours.fault else f"{ours.times[0]:.1f}"
+            figures.row(workload.name, f"{size:,}", *(str(results[name]) for name in names), first, speedup)
+    if speedups:
+        worst = min(speedups, key=speedups.__getitem__)
+        print(
+            f"\nAgainst the faster peer with right output, over {len(speedups)} cases: geometric mean "
+            f"{statistics.geometric_mean(speedups.values()):.2f}x, lowest {speedups[worst]:.2f}x ({worst}).\n"
+        )
+    for name, label, fault in faults:
+        print(f"- {name}, {label}: {' '.join(fault.split())}")
+    return all(name in PEERS for name, _, _ in faults)
