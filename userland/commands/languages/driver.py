@@ -30,7 +30,7 @@ def through_driver(function: Callable[..., Steps[T]]) -> Callable[..., Steps[T]]
     return hop
 
 
-async def drive(task: Task, program: Steps[T], flush: Callable[[], Awaitable[None]]) -> T:
+async def drive(task: Task, program: Steps[T], flush: Callable[[], Awaitable[None]] | None = None) -> T:
     """`flush` writes the output so far. It is called whenever a pause is offered."""
     stack = [program]
     result: Any = None
@@ -57,7 +57,8 @@ async def drive(task: Task, program: Steps[T], flush: Callable[[], Awaitable[Non
             else:
                 stack.append(request)
         elif request is None:
-            await flush()
+            if flush:
+                await flush()
             if task.due():
                 await task.pause()
         else:

@@ -1,7 +1,18 @@
-"""Doubles as C has them: NaN or an infinity where Python's math module raises."""
+"""Arithmetic as C has it: its comparison operators, and NaN or an infinity where Python would raise."""
 
 import math
+import operator
 from collections.abc import Callable
+from typing import Any
+
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 
 
 def total(function: Callable[..., float]) -> Callable[..., float]:

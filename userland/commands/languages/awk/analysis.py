@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from userland.commands.languages.awk import syntax as s
+from userland.commands.languages.awk.columns import LAST, MAX_COLUMN
 from userland.commands.languages.awk.kinds import Kind
 from userland.commands.languages.awk.syntax import Node, Program, ProgramError, walk
 
@@ -119,6 +120,7 @@ class Analysis:
         self.uses_fields = bool(fields)
         self.changes_fields = any(map(_is_field, changed))
         self.changes_record = self.changes_fields or any(isinstance(it, s.Field) for it in changed)
+        self._changed_fields = {it.constant for it in changed if isinstance(it, s.Field)}
         self.changes_operands = any(isinstance(it, s.Element) and _root(it).name == "ARGV" for it in changed)
         self.last_field = (
             -1 if None in fields or self.changes_fields else max(filter(None, fields), default=0)
@@ -129,6 +131,24 @@ class Analysis:
             isinstance(place, s.Variable) and place.name in SPLITTING for place in later
         )
         """Splitting a record only when a rule needs its fields would give other fields."""
+        self.columns = self._find_columns(program.rules, everything)
+
+    def _find_columns(self, rules: list[s.Rule], everything: list[Node]) -> tuple[int, ...]:
+        """The fields that the rules read, if those are fixed and are needed for every record."""
+        if self.splits_early or self.changes_record or self._functions_use_fields:
+            return ()
+        for node in everything:
+            if isinstance(node, s.Getline) and not node.source:
+                return ()
+            if isinstance(node, s.Builtin) and node.name == "typeof":
+                return ()
+        if not any(self.needs_fields(rule.patterns or rule.action) for rule in rules):
+            return ()
+        nodes = [node for node in walk(rules) if _is_field(node)]
+        fields = [node for node in nodes if isinstance(node, s.Field)]
+        numbers = [LAST if node.is_last else node.constant or MAX_COLUMN for node in fields]
+        counts_fields = len(nodes) - len(fields) > numbers.count(LAST)
+        return () if counts_fields or max(numbers) >= MAX_COLUMN else tuple(sorted(set(numbers)))
 
     def symbol(self, name: str, routine: Routine | None) -> Symbol:
         if routine and name in routine.parameters:
@@ -142,6 +162,12 @@ class Analysis:
             elif name in SPECIALS:
                 symbol.kind = Kind.STRING if name in TEXT_SPECIALS else Kind.WHOLE
         return self.globals[name]
+
+    def may_be_assigned(self, node: s.Field) -> bool:
+        """Whether the field can hold something other than input."""
+        if node.constant in (0, None):
+            return self.changes_record
+        return not self._changed_fields.isdisjoint((node.constant, None))
 
     def needs_fields(self, *roots: object) -> bool:
         calls = (s.Call, s.IndirectCall) if self._functions_use_fields else ()

@@ -1,6 +1,7 @@
 """Arrays: subarrays, the order of `for (key in array)`, and sorting."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from types import GeneratorType
 from typing import Any
@@ -19,7 +20,18 @@ from userland.commands.languages.awk.values import (
 )
 from userland.commands.languages.driver import Steps
 
+MAX_SUBARRAY_DEPTH = 300
 Entry = tuple[str, Value]
+
+
+class _Subarray(defaultdict[str, Value]):
+    """Python frees nested arrays recursively, and some thousands of levels overflow a browser's stack."""
+
+    def __init__(self, parent: Array) -> None:
+        super().__init__(new_array().default_factory)
+        self.depth: int = parent.depth + 1 if isinstance(parent, _Subarray) else 1
+        if self.depth > MAX_SUBARRAY_DEPTH:
+            raise Fatal(f"arrays are nested more than {MAX_SUBARRAY_DEPTH} deep")
 
 
 def as_array(value: Value) -> Array:
@@ -31,9 +43,10 @@ def as_array(value: Value) -> Array:
 
 
 def subarray(array: Array, key: str) -> Array:
-    inner = array[key]
+    inner: Array = array[key]
     if not isinstance(inner, dict):
-        inner = array[key] = as_array(inner)
+        as_array(inner)
+        inner = array[key] = _Subarray(array)
     return inner
 
 

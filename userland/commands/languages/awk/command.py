@@ -152,7 +152,7 @@ async def _run(task: Task, machine: Machine, assignments: list[tuple[str, str]],
         "There are no namespaces, SYMTAB, FUNCTAB, `@load`, network files, arbitrary precision or `--posix`.",
         "An indirect call reaches only the program's own functions.",
         "`typeof` says untyped for an unassigned variable, and number for the result of `mkbool`.",
-        "Expressions may nest 150 deep, loops 18 deep and function calls 200,000 deep.",
+        "Expressions may nest 150 deep, loops 18, arrays 300 and function calls 200,000.",
         "`--csv` is from gawk 5.3.",
     ),
 )

@@ -16,7 +16,7 @@ from userland.commands.languages.awk.context import Context
 from userland.commands.languages.awk.expressions import DEPTH, RULES, condition, initial_value, invoke
 from userland.commands.languages.awk.kinds import Kind, Typed
 from userland.commands.languages.awk.parser import Parser
-from userland.commands.languages.awk.places import FIELDS, LINE
+from userland.commands.languages.awk.places import FIELDS, LINE, column
 from userland.commands.languages.awk.statements import Block, Statements
 from userland.commands.languages.awk.syntax import Program, ProgramError
 
@@ -40,6 +40,8 @@ class Compiled:
     kinds: dict[str, Kind]
     reads_input: bool
     uses_fields: bool
+    columns: tuple[int, ...]
+    """If there are any, `rules` takes each line together with these fields of it."""
     warnings: list[str]
 
 
@@ -64,7 +66,15 @@ def compile_program(sources: tuple[str, ...], settings: Settings) -> Compiled:
         raise ProgramError("error: loops are nested too deeply", error.lineno or 0) from None
     kinds = {name: symbol.kind for name, symbol in analysis.globals.items()}
     reads_input = bool(program.rules or program.blocks.keys() - {"BEGIN"})
-    return Compiled(code, constants, kinds, reads_input, analysis.uses_fields, list(dict.fromkeys(warnings)))
+    return Compiled(
+        code,
+        constants,
+        kinds,
+        reads_input,
+        analysis.uses_fields,
+        analysis.columns,
+        list(dict.fromkeys(warnings)),
+    )
 
 
 def _spell_in_bytes(program: Program) -> None:
@@ -172,7 +182,7 @@ class _Module:
             body.append(py.assign("assigned", ast.Dict([], [])))
         if context.mentions("RT"):
             body.append(py.assign("v_RT", py.call("terminator")))
-        is_split = False
+        is_split = context.in_columns = bool(analysis.columns)
         for rule in rules:
             context.line = rule.line
             always = analysis.needs_fields(rule.patterns or rule.action) or analysis.splits_early
@@ -187,7 +197,11 @@ class _Module:
             body += self._split()
         handler = ast.ExceptHandler(py.name("Next"), None, [ast.Pass()])
         guarded = ast.Try(body or [ast.Pass()], [handler], [], [])
-        return self._define("rules", ["records"], [py.for_each(py.name(LINE), py.name("records"), [guarded])])
+        context.in_columns = False
+        record: ast.expr = py.name(LINE)
+        if wanted := [column(number) for number in analysis.columns]:
+            record = py.group(record, py.group(*wanted) if len(wanted) > 1 else wanted[0])
+        return self._define("rules", ["records"], [py.for_each(record, py.name("records"), [guarded])])
 
     def _rule(self, rule: s.Rule, action: Block) -> Block:
         tests = [condition(self._context, pattern) for pattern in rule.patterns]

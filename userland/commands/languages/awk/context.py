@@ -22,6 +22,8 @@ class Context:
     constants: dict[str, object] = field(default_factory=dict)
     widened: bool = False
     """Something was found to hold more than was thought, so another pass is needed."""
+    in_columns: bool = False
+    """The fields are local variables of the main loop."""
     line: int = 0
     depth: int = 0
     temporaries: int = 0

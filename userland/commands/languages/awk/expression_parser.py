@@ -97,8 +97,9 @@ class ExpressionParser:
         return _LEVELS.get(kind, 0)
 
     def binary(self, lowest: int) -> Node:
-        left = self.unary()
+        left, nesting = self.unary(), self.nesting
         while (level := self.level()) >= lowest:
+            self.descend()
             if level in (_OR, _AND, _CONCATENATE):
                 operator, operands = "" if level == _CONCATENATE else self.token.kind, [left]
                 while self.level() == level:
@@ -117,6 +118,7 @@ class ExpressionParser:
                 left = s.Binary(self.advance().kind, left, self.binary(level + 1))
                 if level == _COMPARE == self.level():
                     raise self.error()
+        self.nesting = nesting
         return left
 
     def unary(self) -> Node:
@@ -147,8 +149,11 @@ class ExpressionParser:
 
     def array(self) -> s.Variable | s.Element:
         node: s.Variable | s.Element = s.Variable(self.expect("name"))
+        nesting = self.nesting
         while self.accept("["):
+            self.descend()
             node = s.Element(node, self.enclosed("]"))
+        self.nesting = nesting
         return node
 
     def primary(self) -> Node:

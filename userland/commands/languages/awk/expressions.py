@@ -13,8 +13,9 @@ from userland.commands.languages.awk.context import Context, fatal
 from userland.commands.languages.awk.kinds import Kind, Typed
 from userland.commands.languages.awk.places import Place, array, place
 from userland.commands.languages.awk.syntax import Node
-from userland.commands.languages.awk.values import COMPARISONS, TypedRegex
+from userland.commands.languages.awk.values import TypedRegex
 from userland.commands.languages.driver import HOP
+from userland.commands.languages.floats import COMPARISONS
 
 ONE = Typed(py.constant(1), Kind.INT)
 DEPTH = "depth"

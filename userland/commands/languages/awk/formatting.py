@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from userland.commands.languages.awk.values import (
-    COMPARISONS,
     UNSET,
     Fatal,
     Value,
@@ -17,6 +16,7 @@ from userland.commands.languages.awk.values import (
     to_int,
     to_number,
 )
+from userland.commands.languages.floats import COMPARISONS
 from userland.printf.conversions import (
     STAR,
     FieldTooWideError,

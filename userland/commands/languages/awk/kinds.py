@@ -1,7 +1,6 @@
 """What is known about a value before the program runs, and the conversions that this makes needless."""
 
 import ast
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -66,9 +65,7 @@ class Typed:
         if self.kind is Kind.BOOL:
             return py.choose(self.node, py.constant("1"), py.constant("0"))
         if self.kind is Kind.WHOLE:
-            return _quickly(
-                self.node, _is_ordinary, lambda it: py.call("str", py.call("int", it)), conversion
-            )
+            return _whole_text(conversion, self.node)
         if self.kind is Kind.INT:
             return (
                 py.constant(str(self.node.value)) if py.is_constant(self.node) else py.call("str", self.node)
@@ -80,12 +77,12 @@ class Typed:
             return self
         if self.kind is Kind.ANY:
             return Typed(py.call("to_number", self.node), Kind.NUMBER)
-        return Typed(_quickly(self.node, _is_digits, _float, "parse_number"), Kind.NUMBER)
+        return Typed(_from_text("parse_number", self.node), Kind.NUMBER)
 
     def comparable_number(self) -> ast.expr:
         """The number that this is in a comparison, or None if it is a string there."""
         if self.kind is Kind.INPUT:
-            return _quickly(self.node, _is_digits, _float, "looks_numeric")
+            return _from_text("looks_numeric", self.node)
         return self.to(Kind.NUMBER) if self.kind.is_numeric else py.call("as_number", self.node)
 
     def truth(self) -> ast.expr:
@@ -106,27 +103,17 @@ class Typed:
         return py.call("strnum", node) if self.kind is Kind.INPUT and kind is not Kind.INPUT else node
 
 
-def _quickly(
-    node: ast.expr,
-    is_common: Callable[[ast.expr, ast.expr], ast.expr],
-    common: Callable[[ast.expr], ast.expr],
-    general: str,
-) -> ast.expr:
-    """Convert the usual values inline, and call a function for the rest.
-
-    One temporary serves all conversions, as nothing else runs between its assignment and its last use.
-    """
-    first, again = (node, node) if isinstance(node, ast.Name) else (py.remember("it", node), py.name("it"))
-    return py.choose(is_common(first, again), common(again), py.call(general, again))
+def _twice(node: ast.expr) -> tuple[ast.expr, ast.expr]:
+    """One temporary serves all conversions, as nothing else runs between its assignment and its last use."""
+    return (node, node) if isinstance(node, ast.Name) else (py.remember("it", node), py.name("it"))
 
 
-def _is_digits(first: ast.expr, again: ast.expr) -> ast.expr:
-    return py.all_of(py.method(first, "isdigit"), py.method(again, "isascii"))
+def _from_text(conversion: str, node: ast.expr) -> ast.expr:
+    first, again = _twice(node)
+    return py.any_of(py.call("known_" + conversion, first), py.call(conversion, again))
 
 
-def _is_ordinary(first: ast.expr, again: ast.expr) -> ast.expr:
-    return py.all_of(py.binary(first, ">", py.constant(0.0)), py.binary(again, "<", py.constant(1e18)))
-
-
-def _float(text: ast.expr) -> ast.expr:
-    return py.call("float", text)
+def _whole_text(conversion: str, node: ast.expr) -> ast.expr:
+    first, again = _twice(node)
+    ordinary = py.all_of(py.binary(first, ">", py.constant(0.0)), py.binary(again, "<", py.constant(1e18)))
+    return py.choose(ordinary, py.call("str", py.call("int", again)), py.call(conversion, again))

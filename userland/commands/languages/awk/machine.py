@@ -1,7 +1,7 @@
 """Runs a compiled program: its namespace, its special variables, and the walk through the input files."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from operator import length_hint
 
@@ -19,7 +19,6 @@ from userland.commands.languages.awk.library import DEFAULT_TIME_FORMAT, PURE, L
 from userland.commands.languages.awk.record import Record
 from userland.commands.languages.awk.sources import Source
 from userland.commands.languages.awk.values import (
-    COMPARISONS,
     Fatal,
     StrNum,
     Value,
@@ -28,10 +27,11 @@ from userland.commands.languages.awk.values import (
     to_number,
 )
 from userland.commands.languages.driver import Steps, through_driver
-from userland.commands.languages.floats import power
+from userland.commands.languages.floats import COMPARISONS, power
 from userland.commands.languages.pacing import heartbeat
 from userland.printf.escapes import join_bytes
 
+KNOWN_NUMBERS = 4096
 ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=(.*)", re.DOTALL)
 
 
@@ -55,12 +55,25 @@ def _public(owner: object, names: str) -> dict[str, Value]:
     return {name: getattr(owner, name) for name in names.split()}
 
 
+def _remembering(name: str, convert: Callable[[str], float | None]) -> dict[str, Value]:
+    """A conversion, with a table of its first answers for compiled code to try first: input repeats itself."""
+    known: dict[str, float | None] = {}
+
+    def learn(text: str) -> float | None:
+        number = float(text) if text.isdigit() and text.isascii() else convert(text)
+        if len(text) < 24 and len(known) < KNOWN_NUMBERS:
+            known[text] = number
+        return number
+
+    return {name: learn, "known_" + name: known.get}
+
+
 _SUPPORT = {
-    **_public(values, "UNSET UNSET_TEXT TypedRegex new_array strnum parse_number looks_numeric to_number"),
+    **_public(values, "UNSET UNSET_TEXT TypedRegex new_array strnum to_number"),
     **_public(values, "as_number truth modulo type_of"),
     **_public(arrays, "as_array subarray store fill"),
     **{"builtin_" + name: function for name, function in PURE.items()},
-    "__builtins__": {it.__name__: it for it in (len, zip, next, str, int, float, type)},
+    "__builtins__": {it.__name__: it for it in (len, zip, next, str, int, type)},
     "split_text": strings.split,
     "substitute": strings.substitute,
     "power": power,
@@ -104,6 +117,8 @@ class Machine:
         variables |= _public(self, "set_special read_main terminator leave")
         variables |= {"regex": library.regex, "separator_of": library.separator, "beat": heartbeat()}
         variables |= {f"compare {operator}": self._formatter.comparison(operator) for operator in COMPARISONS}
+        variables |= _remembering("parse_number", values.parse_number)
+        variables |= _remembering("looks_numeric", values.looks_numeric)
         variables["write"] = self.channels.stdout.pending.append
         builtins = _public(library, "length index match gensub split patsplit rand srand strftime mktime")
         builtins |= _public(self.channels, "system close fflush")
@@ -207,8 +222,11 @@ class Machine:
     def _begin_and_read(self) -> Steps[None]:
         yield from self._block("BEGIN")
         while self._program.reads_input and (source := (yield from self._advance())):
+            records: Iterable[Value] = source.records
+            if wanted := self._program.columns:
+                records = zip(records, self._record.rows(*source.remaining(), wanted), strict=False)
             try:
-                yield from self.variables["rules"](source.records)
+                yield from self.variables["rules"](records)
             except NextFile:
                 yield from self._end_file()
 

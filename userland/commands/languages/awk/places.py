@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from userland.commands.languages import python as py
 from userland.commands.languages.awk import syntax as s
 from userland.commands.languages.awk.analysis import NUMERIC_SPECIALS, SPLITTING, TEXT_SPECIALS, Symbol
+from userland.commands.languages.awk.columns import LAST
 from userland.commands.languages.awk.context import Context, fatal
 from userland.commands.languages.awk.kinds import Kind, Typed
 from userland.commands.languages.awk.syntax import Node
@@ -106,12 +107,18 @@ def _line(context: Context) -> Place:
     return Place(read, _as_any, lambda value: py.call("set_line", value))
 
 
+def column(number: int) -> ast.expr:
+    return py.name(f"column{number}")
+
+
 def _field(context: Context, node: s.Field, keep: Callable[[ast.expr], ast.expr]) -> Place:
     fields, number = py.name(FIELDS), keep(context.number(node.index))
-    if (position := node.constant) is not None:
+    if context.in_columns:
+        text: ast.expr = column(node.constant or LAST)
+    elif (position := node.constant) is not None:
         exists = py.binary(py.call("len", fields), ">=", py.constant(position))
         text = py.choose(exists, py.item(fields, position - 1), py.constant(""))
-    elif isinstance(node.index, s.Variable) and node.index.name == "NF":
+    elif node.is_last:
         text = py.choose(fields, py.item(fields, -1), py.call("rebuild"))
     else:
         first, again = context.reusable(number)
@@ -119,7 +126,7 @@ def _field(context: Context, node: s.Field, keep: Callable[[ast.expr], ast.expr]
         found = py.item(fields, py.binary(py.call("int", again), "-", py.constant(1)))
         text = py.choose(exists, found, py.call("field", again))
     read = Typed(text, Kind.INPUT)
-    if context.analysis.changes_fields or (context.analysis.changes_record and node.constant is None):
+    if context.analysis.may_be_assigned(node):
         formats_differ = context.mentions("OFMT") or context.mentions("CONVFMT")
         read = Typed(py.call("field_value", number), Kind.ANY, None if formats_differ else text)
     return Place(read, _as_any, lambda value: py.call("set_field", value, number))

@@ -1,9 +1,10 @@
 """`$0`, its fields, and the variables that say how it is split."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from operator import methodcaller
 
-from userland.commands.languages.awk import strings
+from userland.commands.languages.awk import columns, strings
 from userland.commands.languages.awk.values import Fatal, StrNum, Value, to_int
 
 MAX_FIELDS = 1 << 24
@@ -27,6 +28,7 @@ class Record:
         self._separator: strings.Separator = " "
         self._widths: list[tuple[int, int | None]] = []
         self._plain_spaces = False
+        self._regular = True
         variables.update(line="", fields=[], assigned={}, quick=False, separator=None)
 
     def configure(self, method: str | None = None) -> None:
@@ -67,6 +69,18 @@ class Record:
         if self.method == "FPAT" and not isinstance(separator, str):
             return [match[0] for match in strings.find_fields(line, separator)]
         return [line[start:end] for start, end in self._widths if start < len(line)]
+
+    def rows(self, lines: list[str], block: str | None, wanted: tuple[int, ...]) -> Iterable[Value]:
+        """The wanted fields of each line. `block` is their text, if each ends with a newline."""
+        separator = self._variables["separator"]
+        if not self._variables["quick"]:
+            return columns.pick_from_lines(lines, self.split, wanted)
+        if block and self._regular and len(lines) >= columns.WORTHWHILE_LINES:
+            if rows := columns.pick_from_block(block, len(lines), separator or " ", wanted):
+                return rows
+            self._regular = False
+        limit = -1 if columns.LAST in wanted else wanted[-1]
+        return columns.pick_from_lines(lines, methodcaller("split", separator, limit), wanted)
 
     def resplit(self) -> None:
         self._variables["fields"] = self.split(self._variables["line"])

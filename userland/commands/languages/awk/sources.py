@@ -29,6 +29,7 @@ class Source:
         self._decode = codecs.getincrementaldecoder(encoding)("surrogateescape").decode
         self._batch: list[str] = []
         self._terminators: list[str] = []
+        self._lines: str | None = None
         self._held = ""
         self._ended = False
 
@@ -38,6 +39,11 @@ class Source:
     def terminator(self) -> str:
         """What ended the record that was taken last."""
         return self._terminators[self._taken() - 1]
+
+    def remaining(self) -> tuple[list[str], str | None]:
+        """The records not yet taken, and their text if they are all of a batch of plain lines."""
+        taken = self._taken()
+        return self._batch[taken:], None if taken else self._lines
 
     def give_back(self) -> None:
         """Undo the cutting of the records that have not been taken, because RS has changed."""
@@ -89,6 +95,7 @@ class Source:
             batch.append(self._held)
             terminators.append("")
             self._held = ""
+        self._lines = text if separator == "\n" and not self._csv and not self._ended else None
         if self.inspect:
             self.inspect(text)
         self._batch, self._terminators, self.records = batch, terminators, iter(batch)

@@ -51,6 +51,10 @@ class Field(Node):
     index: Node
 
     @property
+    def is_last(self) -> bool:
+        return isinstance(self.index, Variable) and self.index.name == "NF"
+
+    @property
     def constant(self) -> int | None:
         index = self.index
         return int(index.value) if isinstance(index, Number) and 0 <= index.value < 1e9 else None

@@ -4,10 +4,8 @@ A number is a float. A `str` is a string, and a `StrNum` is input, which is a nu
 """
 
 import math
-import operator
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from itertools import repeat
 from typing import Any
 
@@ -48,7 +46,7 @@ _prefix = re.compile(rf"\s*({_NUMBER})", re.ASCII).match
 _whole = re.compile(rf"\s*({_NUMBER})\s*", re.ASCII).fullmatch
 
 
-def new_array(unset: Value = UNSET) -> Array:
+def new_array(unset: Value = UNSET) -> defaultdict[Any, Value]:
     """Reading an element creates it."""
     return defaultdict(repeat(unset).__next__)
 
@@ -124,13 +122,3 @@ def type_of(value: Value) -> str:
     if isinstance(value, StrNum):
         return "string" if looks_numeric(value) is None else "strnum"
     return {float: "number", str: "string", TypedRegex: "regexp"}.get(type(value), "array")
-
-
-COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "==": operator.eq,
-    "!=": operator.ne,
-    ">": operator.gt,
-    ">=": operator.ge,
-}

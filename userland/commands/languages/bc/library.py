@@ -49,18 +49,31 @@ define a(x) {
     return factor * sum / 1
 }
 
-/* Taylor's series of the sine (k = 1) or the cosine (k = 0), after taking off whole turns. */
-define wave(x, k) {
-    auto wanted, turn, term, sum
+/* Take off half turns, then sum Taylor's series. Few guard digits give the same last digit as GNU bc. */
+define s(x) {
+    auto wanted, eighth, half_turns, square, sum, k
+    if (x < 0) return -s(-x)
     wanted = scale
-    scale = wanted + 20 + length(x) - scale(x)
-    if (x > 7 || x < -7) { turn = 8 * a(1); scale = 0; x %= turn; scale = wanted + 20 }
-    for (term = x ^ k; term; k += 2) { sum += term; term = -term * x * x / ((k + 1) * (k + 2)) }
+    scale = 1.1 * wanted + 2
+    eighth = a(1)
+    scale = 0
+    half_turns = (x / eighth + 2) / 4
+    x = (x - 4 * half_turns * eighth) * (1 - 2 * (half_turns % 2))
+    scale = wanted + 2
+    square = -x * x
+    for (k = 2; x; k += 2) { sum += x; x *= square / (k * (k + 1)) }
     scale = wanted
     return sum / 1
 }
-define s(x) { return wave(x, 1) }
-define c(x) { return wave(x, 0) }
+
+define c(x) {
+    auto wanted
+    wanted = scale
+    scale *= 1.2
+    x = s(x + 2 * a(1))
+    scale = wanted
+    return x / 1
+}
 
 define j(n, x) {
     auto wanted, term, sum, k

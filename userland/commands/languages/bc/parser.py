@@ -10,6 +10,7 @@ from typing import Any
 from userland.commands.languages.bc import numbers
 from userland.commands.languages.bc.machine import Function, Instruction, Machine
 from userland.commands.languages.bc.numbers import EXACT, ONE, ZERO
+from userland.commands.languages.floats import COMPARISONS
 
 MAX_NESTING = 150
 
@@ -28,7 +29,6 @@ _KEYWORDS = frozenset(
 )
 _ESCAPES = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "q": '"', "r": "\r", "t": "\t", "\\": "\\"}
 _OR, _AND, _RELATION, _SUM, _PRODUCT, _POWER = range(1, 7)
-_RELATIONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
 _OPERATORS: dict[str, tuple[int, Instruction]] = {
     "+": (_SUM, (Machine.exact, EXACT.add)),
     "-": (_SUM, (Machine.exact, EXACT.subtract)),
@@ -36,7 +36,7 @@ _OPERATORS: dict[str, tuple[int, Instruction]] = {
     "/": (_PRODUCT, (Machine.scaled, numbers.divide)),
     "%": (_PRODUCT, (Machine.scaled, numbers.remainder)),
     "^": (_POWER, (Machine.power, None)),
-    **{mark: (_RELATION, (Machine.compare, getattr(operator, name))) for mark, name in _RELATIONS.items()},
+    **{mark: (_RELATION, (Machine.compare, test)) for mark, test in COMPARISONS.items()},
     "&&": (_AND, (Machine.unary, bool)),
     "||": (_OR, (Machine.unary, bool)),
 }

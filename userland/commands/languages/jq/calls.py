@@ -10,13 +10,15 @@ from dataclasses import dataclass, field
 from userland.commands.languages.jq import code as c
 from userland.commands.languages.jq import library
 from userland.commands.languages.jq.code import SAME, SLOW, Code
-from userland.commands.languages.jq.machine import Env, Run, Signal, Stream, call
+from userland.commands.languages.jq.machine import Env, Run, Signal, Stream, depth_watch
 from userland.commands.languages.jq.scope import Argument, Definition, Names, Scope
 from userland.commands.languages.jq.syntax import Call, CompileError, Function, Node
 from userland.commands.languages.jq.values import NOTHING, JqError, Value
 
 INLINE_NODES = 20_000
 INLINE_NESTING = 60
+MAX_CHAIN = 2000
+_CHAIN = "$ chain"
 
 
 def define(functions: Iterable[Function], names: Names, depth: int) -> Names:
@@ -32,7 +34,7 @@ def compile_call(node: Call, scope: Scope, tail: bool) -> Code:
     if isinstance(meaning, Argument):
         return scope.seeing(meaning.names).compile(meaning.node, tail)
     if isinstance(meaning, int):
-        return _call_closure(scope.entry(meaning).run, scope.located, tail)
+        return _call_closure(meaning, scope, tail)
     if isinstance(meaning, Definition):
         compiler = scope.compiler
         if meaning.function.recursive or compiler.nodes > INLINE_NODES or compiler.nesting > INLINE_NESTING:
@@ -90,7 +92,9 @@ class _Closure:
         return self.compiled[located]
 
 
-def _call_closure(fetch: Run, located: bool, tail: bool) -> Code:
+def _call_closure(level: int, scope: Scope, tail: bool) -> Code:
+    fetch, located, call = scope.entry(level).run, scope.located, scope.runtime.call
+
     def run(value: Value, env: Env) -> Stream:
         closure, its_env = fetch(value, env)
         try:
@@ -104,40 +108,73 @@ def _call_closure(fetch: Run, located: bool, tail: bool) -> Code:
     return Code(run, SLOW)
 
 
+def _passed_on(argument: Node, scope: Scope) -> int | None:
+    """The level of the closure that an argument merely names."""
+    level = scope.names.get(argument.signature) if isinstance(argument, Call) else None
+    return level if isinstance(level, int) else None
+
+
 def _pass_filter(argument: Node, scope: Scope) -> Run:
-    if isinstance(argument, Call) and isinstance(level := scope.names.get(argument.signature), int):
+    if (level := _passed_on(argument, scope)) is not None:
         return scope.entry(level).run
     closure = _Closure(argument, scope)
     closure.code(False)
     return lambda value, env: (closure, env)
 
 
-def _shared_body(definition: Definition, scope: Scope) -> list[Run]:
-    """The environment that it expects has each parameter as a filter, then each `$` parameter's value."""
+def _filter_arguments(function: Function, arguments: list[Node]) -> list[tuple[str, Node]]:
+    """`$name` is also the filter `name`, but a closure keeps its environment alive: pass one only if used."""
+    pairs = zip(function.parameters, arguments, strict=True)
+    return [
+        (name.lstrip("$") + "/0", it)
+        for name, it in pairs
+        if name[0] != "$" or name[1:] + "/0" in function.calls
+    ]
+
+
+def _chain_length(filters: list[tuple[str, Node]], scope: Scope, hops: int) -> Run:
+    """Closures hold environments that hold closures. Python frees that recursively, so it is bounded."""
+    level = scope.names.get(_CHAIN)
+    so_far = scope.entry(level).run if isinstance(level, int) else c.constant(0).run
+    growth = hops + 1 if any(_passed_on(argument, scope) is None for _, argument in filters) else 0
+
+    def run(value: Value, env: Env) -> Value:
+        if (length := so_far(value, env) + growth) > MAX_CHAIN:
+            raise JqError("Filters passed as arguments are nested too deeply")
+        return length
+
+    return run
+
+
+def _shared_body(definition: Definition, entries: list[str], scope: Scope) -> list[Run]:
     if scope.located not in definition.bodies:
         cell = definition.bodies[scope.located] = []
-        parameters = definition.function.parameters
         inner = Scope(scope.compiler, definition.names, definition.depth, scope.located)
-        for name in [name.removeprefix("$") + "/0" for name in parameters] + [
-            n for n in parameters if "$" in n
-        ]:
+        for name in entries:
             inner = inner.binding(name)
         cell.append(inner.compile(definition.function.body, tail=True).stream)
     return definition.bodies[scope.located]
 
 
 def _call_shared(definition: Definition, arguments: list[Node], scope: Scope, tail: bool) -> Code:
-    cell, hops = _shared_body(definition, scope), scope.depth - definition.depth
-    filters = [_pass_filter(argument, scope) for argument in arguments]
-    sources = [scope.plain(argument) for _, argument in _value_arguments(definition.function, arguments)]
+    function, hops, call = definition.function, scope.depth - definition.depth, scope.runtime.call
+    filters, values = _filter_arguments(function, arguments), _value_arguments(function, arguments)
+    makers = [(name, _pass_filter(argument, scope)) for name, argument in filters]
+    if filters:
+        makers.append((_CHAIN, _chain_length(filters, scope, hops)))
+    cell = _shared_body(definition, [name for name, _ in (*makers, *values)], scope)
+    sources = [scope.plain(argument) for _, argument in values]
     tail = tail and all(source.single for source in sources)
+    watch_input, watch_argument = depth_watch(), depth_watch()
 
-    def enter(value: Value, env: Env, *values: Value) -> Stream:
+    def enter(value: Value, env: Env, *items: Value) -> Stream:
         inner = c.outer(env, hops)
-        for make_closure in filters:
-            inner = (make_closure(value, env), inner)
-        for item in values:
+        for _, make in makers:
+            inner = (make(value, env), inner)
+        for item in items:
+            watch_argument(item)
             inner = (item, inner)
+        watch_input(value)
         return (Signal((cell[0], value, inner), True),) if tail else call(cell[0], value, inner)
 
     if not sources:

@@ -23,7 +23,7 @@ from userland.commands.languages.jq.reader import (
 )
 from userland.commands.languages.jq.scope import Names, Scope
 from userland.commands.languages.jq.session import Output, Session
-from userland.commands.languages.jq.syntax import IDENTITY, CompileError
+from userland.commands.languages.jq.syntax import CompileError
 from userland.commands.languages.jq.values import JqError, Value
 from userland.commands.languages.jq.writer import COLORS, Style
 from userland.options import Arguments, CommandError, Option, UsageError
@@ -206,7 +206,7 @@ def _environment(env: Mapping[str, str]) -> dict[str, str]:
     differences=(
         "The Bessel functions y0, y1 and yn are missing, and j0, j1 and jn can differ in the last digits.",
         "The regex flag l, for the longest match, is rejected.",
-        "A filter may nest 120 deep and recurse 200,000 deep; tail calls do not count.",
+        "A filter may nest 150 deep and recurse 200,000 deep, tail calls aside. A value may nest 1,000 deep.",
         "Only the first compile error is reported, and syntax errors name tokens in other words.",
         "With ?// in reduce or foreach, an error in the loop's body does not move on to the next pattern.",
     ),
@@ -224,12 +224,10 @@ async def jq(task: Task, args: Arguments) -> int:
     )
     try:
         module = parse(source)
-        if module.functions and not module.main:
+        if not module.main:
             raise CompileError('Top-level program not given (try ".")')
         await loader.load_startup_file()
-        code = Scope(Compiler(runtime), await loader.names_for(module, origin)).compile(
-            module.main or IDENTITY
-        )
+        code = Scope(Compiler(runtime), await loader.names_for(module, origin)).compile(module.main)
     except (CompileError, RecursionError) as error:
         reason = error if isinstance(error, CompileError) else "program is nested too deeply"
         await task.warn(f"jq: error: {reason}\njq: 1 compile error")

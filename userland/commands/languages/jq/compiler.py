@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import count
 
+from userland.commands.languages.floats import COMPARISONS
 from userland.commands.languages.jq import calls, updates
 from userland.commands.languages.jq import code as c
 from userland.commands.languages.jq import syntax as s
@@ -12,7 +13,7 @@ from userland.commands.languages.jq.operators import BINARY, index
 from userland.commands.languages.jq.paths import object_key
 from userland.commands.languages.jq.scope import Located, Scope
 from userland.commands.languages.jq.syntax import CompileError, Node
-from userland.commands.languages.jq.values import NOTHING, JqError, Value, truthy
+from userland.commands.languages.jq.values import NOTHING, REAL, JqError, Value, truthy
 from userland.commands.languages.jq.writer import quote, to_string
 
 MAX_NESTING = 200
@@ -128,6 +129,10 @@ def _define(node: s.Define, scope: Scope, tail: bool) -> Code:
     return scope.seeing(calls.define(node.functions, scope.names, scope.depth)).compile(node.rest, tail)
 
 
+def _is_boolean(node: Node) -> bool:
+    return isinstance(node, s.Binary) and node.operator in ("and", "or", *COMPARISONS)
+
+
 def _binary(node: s.Binary, scope: Scope, tail: bool) -> Code:
     operator = node.operator
     if operator == "//":
@@ -136,8 +141,11 @@ def _binary(node: s.Binary, scope: Scope, tail: bool) -> Code:
     plain = scope.in_mode(False)
     left, right = plain.compile(node.left), plain.compile(node.right)
     if operator in ("and", "or"):
-        second = c.pipe(right, TRUTH)
+        second = right if _is_boolean(node.right) else c.pipe(right, TRUTH)
         code = c.branch(left, second, FALSE) if operator == "and" else c.branch(left, TRUE, second)
+    elif left.kind is ONE and type(bound := right.constant) in REAL and (test := COMPARISONS.get(operator)):
+        run, general = left.run, BINARY[operator]
+        code = Code(lambda value, env: (test if type(it := run(value, env)) in REAL else general)(it, bound))
     elif operator == "==" and left.kind is ONE and type(text := right.constant) is str:
         run = left.run
         code = Code(lambda value, env: run(value, env) == text)

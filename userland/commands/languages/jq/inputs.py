@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from kernel.task import Task
-from userland.commands.languages.jq.reader import Batch, Reader
+from userland.commands.languages.driver import drive
+from userland.commands.languages.jq.reader import Batch, JsonReader, Reader
 from userland.commands.languages.jq.values import NOTHING, JqError, Value
 from userland.streams import Inputs
 from userland.streams import Reader as FileReader
@@ -19,6 +20,7 @@ class InputQueue:
         self.files = Inputs(task, "jq", names, "error: Could not open file {name}: {why}")
         self.batch = Batch()
         self.taken = 0
+        self._task = task
         self._reader = reader
         self._slurp = slurp
         self._file: FileReader | None = None
@@ -77,15 +79,20 @@ class InputQueue:
                 self.batch, self.taken, self._counted = batch, 0, (0, 0)
                 return
 
+    async def _feed(self, block: bytes) -> Batch:
+        if isinstance(self._reader, JsonReader):
+            return await drive(self._task, self._reader.feed_in_steps(block))
+        return self._reader.feed(block)
+
     async def _next_batch(self) -> Batch:
         while True:
             if self._file is None:
                 self._file = await anext(self.files, None)
                 if self._file is None:
                     self._ended = True
-                    return self._reader.feed(b"")
+                    return await self._feed(b"")
                 self._name = "<stdin>" if self._file.name == "-" else self._file.name
                 self._earlier_lines = self._reader.lines
             if block := await self._file.read():
-                return self._reader.feed(block)
+                return await self._feed(block)
             self._file = None

@@ -5,12 +5,16 @@ A stream of values may also carry `Signal`s. Whoever reads such a stream passes 
 
 from collections.abc import Awaitable, Callable, Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import Any, Protocol
 
-from userland.commands.languages.jq.values import NOTHING, JqError, Value
+from userland.commands.languages.jq.values import CONTAINERS, MAX_DEPTH, NOTHING, JqError, Value, deeper_than
 from userland.commands.languages.pacing import heartbeat
 
 MAX_CALL_DEPTH = 200_000
+WATCH_INTERVAL = 211
+_HOLDERS = CONTAINERS | {tuple}
+"""A tuple is a value with its path."""
 
 Env = Any
 """The values in scope, as nested pairs: (innermost, rest)."""
@@ -68,6 +72,19 @@ class Inputs(Protocol):
     def line(self) -> int: ...
 
 
+def depth_watch() -> Callable[[Value], None]:
+    """A check for a loop to make on each value that it feeds back. Looking is costly, so it seldom does."""
+    due = cycle([False] * (WATCH_INTERVAL - 1) + [True])
+
+    def watch(value: Value) -> None:
+        if type(value) in _HOLDERS and next(due):
+            values = [value[0]] if type(value) is tuple else [value]
+            if deeper_than(values, MAX_DEPTH):
+                raise JqError(f"Value is nested more than {MAX_DEPTH} deep")
+
+    return watch
+
+
 @dataclass(slots=True)
 class Runtime:
     """What a running filter can reach."""
@@ -81,6 +98,8 @@ class Runtime:
     origin: str = "."
     beat: Iterator[bool] = field(default_factory=heartbeat)
     """Shared by all loops, so that many short ones pause as often as one long one."""
+    watch_results: Callable[[Value], None] = field(default_factory=depth_watch)
+    _discarded: list[Signal] = field(default_factory=list)
 
     def paced(self, values: Stream) -> Iterator[Value]:
         for value, due in zip(values, self.beat, strict=False):
@@ -88,17 +107,28 @@ class Runtime:
                 yield PAUSE
             yield value
 
+    def call(self, run: Run, value: Value, env: Env) -> Iterator[Value]:
+        """The outputs of `run`, each fetched by the driver so that generators never nest deeply."""
+        frame = Signal((run, value, env))
+        try:
+            while True:
+                yield frame
+                if frame.error:
+                    raise frame.error.with_traceback(None)
+                if frame.result is NOTHING:
+                    return
+                self.watch_results(frame.result)
+                yield frame.result
+        finally:
+            self._discard(frame)
 
-def call(run: Run, value: Value, env: Env) -> Iterator[Value]:
-    """The outputs of `run`, each fetched by the driver so that generators never nest deeply."""
-    frame = Signal((run, value, env))
-    while True:
-        yield frame
-        if frame.error:
-            raise frame.error.with_traceback(None)
-        if frame.result is NOTHING:
-            return
-        yield frame.result
+    def _discard(self, frame: Signal) -> None:
+        """An unfinished call holds the calls that it made: free them in a loop, and not recursively."""
+        self._discarded.append(frame)
+        if len(self._discarded) == 1:
+            for doomed in self._discarded:
+                doomed.values = doomed.start = doomed.result = None
+            self._discarded.clear()
 
 
 def drive(run: Run, value: Value, beat: Iterator[bool]) -> Iterator[Value]:

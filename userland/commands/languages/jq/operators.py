@@ -1,9 +1,9 @@
 """Arithmetic, comparison and indexing of values."""
 
 import math
-import operator
 from collections.abc import Callable, Iterable
 
+from userland.commands.languages.floats import COMPARISONS
 from userland.commands.languages.jq.values import (
     EXACT,
     MAX_DEPTH,
@@ -147,10 +147,7 @@ BINARY: dict[str, Operator] = {
     "%": remainder,
     "==": equal,
     "!=": lambda left, right: not equal(left, right),
-    "<": _ordering(operator.lt),
-    "<=": _ordering(operator.le),
-    ">": _ordering(operator.gt),
-    ">=": _ordering(operator.ge),
+    **{mark: _ordering(COMPARISONS[mark]) for mark in ("<", "<=", ">", ">=")},
 }
 
 

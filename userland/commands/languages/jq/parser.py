@@ -11,7 +11,7 @@ from userland.commands.languages.jq.syntax import IDENTITY, CompileError, Node, 
 from userland.commands.languages.jq.values import NUMERIC, Value, literal, type_name
 from userland.commands.languages.jq.writer import quote
 
-MAX_NESTING = 120
+MAX_NESTING = 150
 
 _ASSIGNMENT, _COMPARISON, _PRODUCT = 2, 5, 7
 _LEVELS = {
@@ -154,19 +154,19 @@ class _Parser:
         return patterns.bind(source, alternatives, self.query())
 
     def expression(self, lowest: int = 1) -> Node:
-        left = self.term()
+        left, nesting = self.term(), self.nesting
         while (level := _LEVELS.get(self.token.text, 0)) >= lowest:
             operator = self.advance().text
             self.descend()
             right = self.expression(level + (operator != "//"))
-            self.nesting -= 1
             left = (s.Assign if level == _ASSIGNMENT else s.Binary)(operator, left, right)
             if level in (_ASSIGNMENT, _COMPARISON) and _LEVELS.get(self.token.text) == level:
                 raise self.unexpected()
+        self.nesting = nesting
         return left
 
     def term(self) -> Node:
-        node = self.primary()
+        node, nesting = self.primary(), self.nesting
         while True:
             if self.token.kind == "field":
                 node = s.Index(node, s.Constant(self.advance().text[1:]), self.accept("?"))
@@ -179,7 +179,9 @@ class _Parser:
             elif self.accept("?"):
                 node = s.Try(node)
             else:
+                self.nesting = nesting
                 return node
+            self.descend()
 
     def subscript(self, target: Node) -> Node:
         self.expect("[")
@@ -247,7 +249,7 @@ class _Parser:
         elif call.name in _CONSTANTS:
             return s.Constant(_CONSTANTS[call.name])
         for function in self.open_functions:
-            function.recursive |= function.signature == call.signature
+            function.calls.add(call.signature)
         return call
 
     def keyword(self) -> Node:
@@ -276,9 +278,11 @@ class _Parser:
     def conditional(self) -> Node:
         branches = [(self.closed("then"), self.query())]
         while self.accept("elif"):
+            self.descend()
             branches.append((self.closed("then"), self.query()))
         node = self.query() if self.accept("else") else IDENTITY
         self.expect("end")
+        self.nesting -= len(branches) - 1
         for condition, then in reversed(branches):
             node = s.If(condition, then, node)
         return node
@@ -329,6 +333,8 @@ class _Parser:
         alternatives = [self.pattern()]
         while self.accept("?//"):
             alternatives.append(self.pattern())
+        if sum(len(pattern.names()) for pattern in alternatives) > MAX_NESTING:
+            raise CompileError(f"a pattern may bind at most {MAX_NESTING} names", self.place(self.token))
         return alternatives
 
     def pattern(self) -> Pattern:

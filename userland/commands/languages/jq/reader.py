@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Protocol
 
+from userland.commands.languages.driver import Steps
 from userland.commands.languages.jq.scanner import ParseError, Scanner
 from userland.commands.languages.jq.values import NOTHING, JqError, Value, decimal_literal, literal, number
 from userland.commands.languages.jq.writer import C_DEPTH
 
+SLOW_STRETCH = 4096
 _SQUARE = bytes.maketrans(b"{}", b"[]")
 _FILLER = bytes(set(range(256)) - set(b'[]{}"'))
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -92,6 +94,15 @@ class JsonReader:
         self.lines = self._column = 0
 
     def feed(self, block: bytes) -> Batch:
+        steps = self.feed_in_steps(block)
+        while True:
+            try:
+                next(steps)
+            except StopIteration as done:
+                return done.value  # type: ignore[no-any-return]
+
+    def feed_in_steps(self, block: bytes) -> Steps[Batch]:
+        """As `feed`, with pauses offered while the exact scanner, which is slow, is at work."""
         final = not block
         self._held.append(self._decode(block, final))
         if self._scanner.events is None and not self._nesting.feed(block) and not final:
@@ -100,7 +111,7 @@ class JsonReader:
         batch = Batch(text=text, lines_before=self.lines)
         self._scanner.position = 0
         try:
-            self._parse(batch, final)
+            yield from self._parse(batch, final)
         except ParseError as error:
             batch.error = error.locate(text, self.lines, self._column)
             if self._stream_errors:
@@ -114,25 +125,30 @@ class JsonReader:
         self._column = used - line_start + (0 if line_start else self._column)
         return batch
 
-    def _parse(self, batch: Batch, final: bool) -> None:
+    def _parse(self, batch: Batch, final: bool) -> Steps[None]:
         scanner, text, events = self._scanner, batch.text, self._scanner.events
         fast = events is None and not self._nesting.too_deep and not _LONE_SURROGATE.search(text)
         negative_zero = bool(_NEGATIVE_ZERO.search(text))
+        stop = SLOW_STRETCH
         while True:
+            if scanner.position >= stop:
+                yield None
+                stop = scanner.position + SLOW_STRETCH
             if fast and not scanner.containers:
                 if self._parse_fast(batch, final, negative_zero):
                     return
                 fast = False  # A failure costs as much as the text is long, so it is not risked twice.
+                stop = scanner.position + SLOW_STRETCH
             try:
-                value = scanner.scan(text, final)
+                value = scanner.scan(text, final, stop)
             finally:
                 if events:
                     batch.values += events
                     batch.ends += [scanner.position] * len(events)
                     events.clear()
-            if value is NOTHING:
+            if value is NOTHING and scanner.position < stop:
                 return
-            if events is None:
+            if value is not NOTHING and events is None:
                 batch.values.append(value)
                 batch.ends.append(scanner.position)
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from dataclasses import dataclass, field
 
 from userland.commands.languages.jq.values import MAX_DEPTH, NOTHING, Value, literal, number
@@ -73,9 +74,9 @@ class Scanner:
     last_keys: list[Value] = field(default_factory=list)
     pending: Value = NOTHING
 
-    def scan(self, text: str, final: bool = True) -> Value:
-        """The next value from `position`, or NOTHING if the text ends first."""
-        while match := _TOKEN.match(text, self.position):
+    def scan(self, text: str, final: bool = True, stop: int = sys.maxsize) -> Value:
+        """The next value from `position`, or NOTHING if the text ends or `stop` is reached first."""
+        while self.position < stop and (match := _TOKEN.match(text, self.position)):
             mark, string, word, open_quote = match.groups()
             end = match.end()
             if not final and (open_quote or (word and end == len(text))):

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from userland.commands.languages.jq.code import SAME, Code, apply, lookup, pipe
 from userland.commands.languages.jq.machine import Run, Runtime
-from userland.commands.languages.jq.syntax import Function, Node
+from userland.commands.languages.jq.operators import index
+from userland.commands.languages.jq.syntax import IDENTITY, Function, Index, Node
 from userland.commands.languages.jq.values import JqError, Value
 from userland.commands.languages.jq.writer import quote
 
@@ -82,11 +83,20 @@ class Scope:
 
     def paths(self, node: Node) -> Code:
         """`path(node)`, for a plain input."""
+        if isinstance(node, Index) and node.target is IDENTITY and not node.optional:
+            key = self.in_mode(False).compile(node.key)
+            return apply(self.runtime, _one_step, [SAME, key])
         return pipe(Code(lambda value, env: (value, [])), self.in_mode(True).compile(node), Code(_path_of))
 
 
 def _relocate(located: Located, result: Value) -> Located:
     return located if result is located[0] else (result, None)
+
+
+def _one_step(value: Value, key: Value) -> list[Value]:
+    if type(value) is not dict or type(key) is not str:
+        index(value, key)
+    return [key]
 
 
 def _path_of(located: Located, env: object) -> list[Value]:

@@ -144,7 +144,12 @@ class Function:
     name: str
     parameters: list[str]
     body: Node = IDENTITY
-    recursive: bool = False
+    calls: set[str] = field(default_factory=set)
+    """The signatures that the body mentions."""
+
+    @property
+    def recursive(self) -> bool:
+        return self.signature in self.calls
 
     @property
     def signature(self) -> str:

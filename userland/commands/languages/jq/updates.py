@@ -11,7 +11,7 @@ from enum import IntEnum
 from userland.commands.languages.jq import code as c
 from userland.commands.languages.jq import syntax as s
 from userland.commands.languages.jq.code import ONE, SAME, SLOW, Code
-from userland.commands.languages.jq.machine import PAUSE, Env, Signal
+from userland.commands.languages.jq.machine import PAUSE, Env, Signal, depth_watch
 from userland.commands.languages.jq.operators import BINARY, add
 from userland.commands.languages.jq.paths import Owned, delete_paths, get_path, set_path
 from userland.commands.languages.jq.scope import Scope
@@ -79,7 +79,13 @@ def _guarded(node: Node, scope: Scope, owned: Code, reach: _Reach | None = None)
         return code
     # After one of several outputs, the expression goes on to read the state as it was.
     release = _give_up if not code.single else _give_up_parts if reach is _Reach.PARTS else _give_up_if_held
-    return c.apply(scope.runtime, release, [SAME, owned, code])
+    watch = depth_watch()
+
+    def run(root: Value, mine: Owned, result: Value) -> Value:
+        watch(result)
+        return release(root, mine, result)
+
+    return c.apply(scope.runtime, run, [SAME, owned, code])
 
 
 def _add_in_place(old: Value, owned: Owned, extra: Value) -> Value:
@@ -101,6 +107,18 @@ def compile_assignment(node: s.Assign, scope: Scope, owned: Code = _NONE_OWNED) 
     combine = (lambda old, new: old if truthy(old) else new) if operator == "//" else BINARY.get(operator)
 
     def assign_one(root: Value, mine: Owned, path: list[Value], new: Value) -> Value:
+        if len(path) == 1 and type(root) is dict and type(key := path[0]) is str:
+            if combine:
+                new = (
+                    _add_in_place(root.get(key), mine, new)
+                    if operator == "+"
+                    else combine(root.get(key), new)
+                )
+            if id(root) not in mine:
+                root = root.copy()
+                mine[id(root)] = root
+            root[key] = new
+            return root
         if operator == "+":
             new = _add_in_place(get_path(root, path), mine, new)
         elif combine:
@@ -128,6 +146,7 @@ def _modification(paths: Code, update: Code, scope: Scope, owned: Code) -> Code:
     """`|=`: each path gets the first output of `update`, and is deleted if there is none."""
     first = c.first(update)
     change, is_slow = first.run, first.kind is SLOW
+    watch = depth_watch()
 
     def steps(root: Value, env: Env, mine: Owned, targets: list[Value]) -> Iterator[Value]:
         doomed = []
@@ -141,6 +160,7 @@ def _modification(paths: Code, update: Code, scope: Scope, owned: Code) -> Code:
             if new is NOTHING:
                 doomed.append(path)
             else:
+                watch(new)
                 root = set_path(root, path, new, mine)
         yield delete_paths(root, doomed) if doomed else root
 
@@ -166,6 +186,14 @@ def _in_place(node: Node, scope: Scope) -> Code:
                 return c.apply(scope.runtime, _add_in_place, [SAME, owned, extra])
             compute, fetch = extra.run, owned.run
             return Code(lambda value, env: _add_in_place(value, fetch(value, env), compute(value, env)))
+        case s.Call("setpath", [path, source]) if node.signature not in scope.names:
+            arguments = [
+                SAME,
+                _guarded(path, scope, owned, _Reach.NOTHING),
+                _guarded(source, scope, owned),
+                owned,
+            ]
+            return c.apply(scope.runtime, set_path, arguments)
         case s.Pipe():
             return c.pipe(*[_in_place(stage, scope) for stage in node.stages])
         case s.If():
@@ -207,6 +235,8 @@ def _foreach(start: Code, source: Code, update: Code, extract: Code, scope: Scop
     items, step, emit = source.stream, update.stream, extract.stream
     runtime, null = scope.runtime, (None, None) if scope.located else None
 
+    watch = depth_watch()
+
     def foreach(value: Value, env: Env, state: Value) -> Iterator[Value]:
         for item in runtime.paced(items(value, env)):
             if type(item) is Signal:
@@ -218,7 +248,7 @@ def _foreach(start: Code, source: Code, update: Code, extract: Code, scope: Scop
                 if type(result) is Signal:
                     yield result
                 else:
-                    state = result
+                    watch(state := result)
                     yield from emit(state, inner)
 
     return c.apply(runtime, foreach, [SAME, c.ENVIRONMENT, start], SLOW)

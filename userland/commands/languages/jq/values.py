@@ -5,6 +5,7 @@ A plain float is always finite and fractional, so that Python compares and print
 """
 
 import math
+from gc import get_referents
 from typing import Any
 
 Value = Any
@@ -12,8 +13,8 @@ Value = Any
 EXACT = 1 << 53
 """Integers below this size behave the same as doubles."""
 
-MAX_DEPTH = 10_000
-"""How deep a value may be when it is parsed, printed or compared."""
+MAX_DEPTH = 1000
+"""Python frees a value recursively, and a few thousand levels of that overflow a browser's stack."""
 
 NOTHING: Value = object()
 """Stands for no value at all, where None would be null."""
@@ -53,6 +54,17 @@ TYPE_NAMES: dict[type, str] = {
     list: "array",
     dict: "object",
 }
+
+
+def deeper_than(values: list[Value], limit: int) -> bool:
+    for level in range(limit + 1):
+        containers = [value for value in values if type(value) in CONTAINERS]
+        if not containers:
+            return False
+        if level > 4:  # Parts may be shared, and must not be counted once for each way to reach them.
+            containers = list({id(container): container for container in containers}.values())
+        values = get_referents(*containers)
+    return True
 
 
 def type_name(value: Value) -> str:

@@ -4,10 +4,17 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from gc import get_referents
 from json.encoder import encode_basestring, encode_basestring_ascii
 
-from userland.commands.languages.jq.values import CONTAINERS, MAX_DEPTH, JqError, Number, Value, type_name
+from userland.commands.languages.jq.values import (
+    CONTAINERS,
+    MAX_DEPTH,
+    JqError,
+    Number,
+    Value,
+    deeper_than,
+    type_name,
+)
 
 C_DEPTH = 200
 """The deepest value handed to the json module, whose recursion could overflow the browser's stack."""
@@ -30,15 +37,6 @@ _MARK = "\udbff"
 """Brackets the digits of a `Number` on their way through the json module. No jq string has a surrogate."""
 
 
-def is_shallow(values: list[Value]) -> bool:
-    for _ in range(C_DEPTH):
-        containers = [value for value in values if type(value) in CONTAINERS]
-        if not containers:
-            return True
-        values = get_referents(*containers)
-    return False
-
-
 @lru_cache(maxsize=16)
 def _encoder(style: Style) -> Callable[[Value], str]:
     return json.JSONEncoder(
@@ -46,14 +44,14 @@ def _encoder(style: Style) -> Callable[[Value], str]:
         check_circular=False,
         sort_keys=style.sort,
         indent=style.indent,
-        separators=(",", ":" if style.indent is None else ": " if style.indent else ":"),
+        separators=(",", ":" if style.indent is None else ": "),
         default=lambda number: _MARK + number.text + _MARK,
     ).encode
 
 
 def dump_all(values: list[Value], style: Style) -> list[str]:
     """The text of each value."""
-    if style.colors or style.ascii or not is_shallow(values):
+    if style.colors or style.ascii or deeper_than(values, C_DEPTH):
         return ["".join(_pieces(value, style)) for value in values]
     if style.indent is None and len(values) > 8:
         # One call for the whole batch: setting the encoder up costs more than a small record does.
@@ -129,7 +127,7 @@ def _pieces(value: Value, style: Style) -> Iterator[str]:
         yield (paint(",", 5 + in_object) if position else "") + line_break()
         if in_object:
             name, value = value
-            yield paint(_scalar(name, style.ascii), 7) + paint(":", 6) + (" " if indent else "")
+            yield paint(_scalar(name, style.ascii), 7) + paint(":", 6) + ("" if indent is None else " ")
 
 
 def quote(value: Value) -> str:

@@ -9,7 +9,7 @@ from functools import partial
 from userland.commands.languages.jq import code as c
 from userland.commands.languages.jq import syntax as s
 from userland.commands.languages.jq.code import ENVIRONMENT, MANY, MAYBE, ONE, SAME, SLOW, Code
-from userland.commands.languages.jq.machine import PAUSE, Env, Signal, Stream
+from userland.commands.languages.jq.machine import PAUSE, Env, Signal, Stream, depth_watch
 from userland.commands.languages.jq.operators import entries, members, subtract
 from userland.commands.languages.jq.paths import Owned, get_path, set_path
 from userland.commands.languages.jq.scope import Located, Scope
@@ -99,6 +99,7 @@ def _until(scope: Scope, done: Node, update: Node) -> Code | None:
     test, step, beat = scope.plain(done), scope.compile(update), scope.runtime.beat
     if test.kind is not ONE or step.kind is not ONE:
         return None
+    watch = depth_watch()
 
     def run(value: Value, env: Env) -> Iterator[Value]:
         for due in beat:
@@ -106,7 +107,7 @@ def _until(scope: Scope, done: Node, update: Node) -> Code | None:
                 yield PAUSE
             if truthy(test.run(value, env)):
                 break
-            value = step.run(value, env)
+            watch(value := step.run(value, env))
         yield value
 
     return Code(run, SLOW, single=True)
