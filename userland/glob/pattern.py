@@ -80,6 +80,23 @@ class Pattern:
         """Returns the length of the shortest or longest end of `text` that matches, or -1."""
         return self._reversed.prefix(text[::-1], longest)
 
+    def trimmer(self, at_end: bool, longest: bool) -> Callable[[str], str]:
+        """Returns a function that removes the shortest or longest match from one end of a text."""
+        if self._shape and self._shape[1] and self._shape[0] != self._shape[2] == at_end:
+            fixed = self._shape[1]
+            if at_end and longest:
+                return lambda text: text.partition(fixed)[0]
+            if at_end:
+                return lambda text: text[:end] if (end := text.rfind(fixed)) >= 0 else text
+            return (
+                (lambda text: text.rpartition(fixed)[2]) if longest else lambda text: text.split(fixed, 1)[-1]
+            )
+        if (literal := self.literal) is not None:
+            return lambda text: text.removesuffix(literal) if at_end else text.removeprefix(literal)
+        if at_end:
+            return lambda text: text[: len(text) - max(self.suffix(text, longest), 0)]
+        return lambda text: text[max(self.prefix(text, longest), 0) :]
+
     def search(self, text: str, position: int) -> tuple[int, int] | None:
         """Returns the span of the leftmost, longest match at or after `position`."""
         if not self._has_groups:

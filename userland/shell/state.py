@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Coroutine, Mapping
 from dataclasses import dataclass, field, replace
 from time import monotonic, time
 from typing import Any, TypeVar
 
 from kernel.files import File
-from kernel.runtimes import Executable
 from kernel.task import Task
 from kernel.text import encode
 from userland.shell.arithmetic.expression import evaluate
 from userland.shell.errors import FatalError, ShellError
-from userland.shell.execution import processes, script, tracing, traps
+from userland.shell.execution import script, substitutions, tracing, traps
 from userland.shell.execution.functions import Call, Function
 from userland.shell.execution.jobs import JobTable
+from userland.shell.execution.programs import SystemProgram
 from userland.shell.execution.steps import Outcome
 from userland.shell.expansion.arithmetic import immediate_key_code
 from userland.shell.options import DEFAULT_OPTIONS, LETTERS
@@ -24,7 +25,7 @@ from userland.shell.predicates import check_files
 from userland.shell.syntax import tree
 from userland.shell.syntax.printer import function_text
 from userland.shell.variables.startup import define_variables
-from userland.shell.variables.store import Variables
+from userland.shell.variables.store import SEALED, Variables
 from userland.shell.variables.values import Key
 
 T = TypeVar("T")
@@ -39,8 +40,10 @@ class Family:
 
     process_id: int
     started: float = field(default_factory=time)
-    programs: dict[tuple[str, str | None], tuple[str, Executable]] = field(default_factory=dict)
+    programs: dict[tuple[str, str | None], SystemProgram] = field(default_factory=dict)
     """System commands that have been found, by name and PATH."""
+    hits: Counter[str] = field(default_factory=Counter)
+    """How often each remembered command has run, by path."""
     session: Any = None
     """History and completion, for the interactive builtins."""
 
@@ -52,8 +55,8 @@ class Settings:
     directory: str
     """The working directory by the route that `cd` took, links and all."""
     directory_stack: tuple[str, ...] = ()
-    hashed: Mapping[str, tuple[str, int]] = field(default_factory=dict)
-    """Where commands were found, and how often each has run, for the PATH in `hashed_path`."""
+    hashed: Mapping[str, str] = field(default_factory=dict)
+    """Where commands were found, for the PATH in `hashed_path`."""
     hashed_path: str | None = None
     disabled_builtins: frozenset[str] = frozenset()
     limits: Mapping[str, int | None] = field(default_factory=dict)
@@ -212,6 +215,9 @@ class Shell(Variables):
                     self.exported[f"BASH_FUNC_{name}%%"] = "() " + text.partition("\n")[2]
         return self.exported
 
+    def time_zone(self) -> str | None:
+        return self.environment().get("TZ")
+
     def evaluate(self, expression: str) -> int:
         return evaluate(self, expression)
 
@@ -225,16 +231,19 @@ class Shell(Variables):
         return ""
 
     def substitute(self, commands: str) -> Awaitable[str]:
-        return processes.substitute(self, commands)
+        return substitutions.substitute(self, commands)
 
     def substitute_process(self, commands: str, direction: str) -> str:
-        return processes.substitute_process(self, commands, direction)
+        return substitutions.substitute_process(self, commands, direction)
 
     def expand_prompt(self, text: str) -> Awaitable[str]:
         return tracing.expand_prompt(self, text)
 
     def block(self, work: Coroutine[Any, Any, T]) -> T:
         """Finishes work from a place that cannot await, such as a subscript held in a variable."""
+        if self.guarded is SEALED:
+            work.close()
+            raise ShellError("a command cannot run here")
         self.task.kernel.slice_end = monotonic() + _BLOCKING_SECONDS
         try:
             work.send(None)

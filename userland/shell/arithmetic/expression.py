@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from userland.shell.arithmetic.emit import ELEMENT, HOLE, NUMBER, VARIABLE, ShapeError, compile_shape
+from userland.shell.arithmetic.emit import ELEMENT, HOLE, NUMBER, VARIABLE, Emitter, ShapeError
 from userland.shell.arithmetic.numbers import ExpressionError, divide, literal, power, remainder, wrap
 from userland.shell.errors import ShellError
 from userland.shell.limits import MAX_ARITHMETIC_DEPTH, MAX_ARITHMETIC_TOKENS
 from userland.shell.syntax.parser import Parser
 from userland.shell.syntax.scanner import NAME
-from userland.shell.variables.values import INTEGER, IndexedArray, Key
+from userland.shell.templates import Writer, define, statements, with_parameters
+from userland.shell.templates import name as name_node
+from userland.shell.variables.values import INTEGER, AssociativeArray, IndexedArray, Key
 
 if TYPE_CHECKING:
     from userland.shell.state import Shell
@@ -50,8 +53,8 @@ def evaluate(sh: Shell, text: str) -> int:
 def compile_expression(text: str) -> Callable[..., int]:
     """Returns `run(sh, *holes)`, which takes a number for each HOLE_MARK. Errors wait until it is run."""
     try:
-        shape, operands, starts = _tokenize(text)
-        return _factory(shape)(text, operands) if shape else lambda sh: 0
+        shape, operands, starts = tokenize(text)
+        return _factory(shape)(text, *operands) if shape else lambda sh: 0
     except ShapeError as error:
         token = text[starts[min(error.token_index, len(starts) - 1)] :].lstrip()
         failure: ShellError = ExpressionError(text, error.problem, token)
@@ -66,13 +69,13 @@ def compile_expression(text: str) -> Callable[..., int]:
 
 def is_valid(text: str) -> bool:
     try:
-        _factory(_tokenize(text)[0])
+        _factory(tokenize(text)[0])
     except (ShapeError, ShellError):
         return False
     return True
 
 
-def _tokenize(text: str) -> tuple[tuple[str, ...], list[object], list[int]]:
+def tokenize(text: str) -> tuple[tuple[str, ...], list[object], list[int]]:
     shape: list[str] = []
     operands: list[object] = []
     starts: list[int] = []
@@ -110,10 +113,18 @@ def _element(text: str, name: str, start: int) -> tuple[int, _Element]:
     return end, _Element(name, immediate_key_code(name, text[start : end - 1]))
 
 
+def plain_number(text: str) -> int | str:
+    """Returns the integer that `text` is the usual spelling of, or else the text."""
+    digits = text[1:] if text[:1] == "-" else text
+    plain = digits.isdigit() and digits.isascii() and len(digits) < 19 and (digits[0] != "0" or text == "0")
+    return int(text) if plain else text
+
+
 def _read(sh: Shell, name: str) -> int:
     text = sh.values.get(name)
     if type(text) is str and text.isdigit() and text.isascii() and len(text) < 19 and text[0] != "0":
-        return int(text)
+        number = sh.values[name] = int(text)
+        return number
     text = sh.get(name)
     if text is None and not sh.lookup(name):
         sh.unbound(name)
@@ -122,37 +133,59 @@ def _read(sh: Shell, name: str) -> int:
 
 def _read_element(sh: Shell, name: str, key: Key) -> int:
     array = sh.values.get(name)
-    text = array.items.get(key) if type(array) is IndexedArray else None
+    text = array.items.get(key) if type(array) is IndexedArray or type(array) is AssociativeArray else None
     if text is None:
         text = sh.element(name, key)
         if text is None and not sh.is_declared(name):
             sh.unbound(name)
-    return evaluate(sh, text) if text and text != "0" else 0
+    if not text or text == "0":
+        return 0
+    return (
+        int(text)
+        if text.isdigit() and text.isascii() and len(text) < 19 and text[0] != "0"
+        else evaluate(sh, text)
+    )
 
 
-def store_number(sh: Shell, name: str, number: int) -> None:
+def _write(sh: Shell, name: str, number: int) -> None:
     """Assigns to a variable that has attributes."""
-    if (
-        sh.flags.get(name) == INTEGER
-        and sh.guarded is sh.flags
-        and isinstance(sh.values.get(name), int | str)
-    ):
+    if sh.flags.get(name) == INTEGER and sh.guarded is sh.flags and type(sh.values.get(name)) is int:
         sh.values[name] = number
     else:
         sh.assign(name, str(number))
 
 
-def _write_element(sh: Shell, name: str, key: Key, number: int) -> None:
-    sh.assign_element(name, key, str(number))
+RUNTIME = {
+    "read": _read,
+    "read_element": _read_element,
+    "write": _write,
+    **{function.__name__: function for function in (wrap, divide, remainder, power, plain_number)},
+}
+
+
+def in_order(shape: tuple[str, ...], operands: list[ast.expr], holes: list[ast.expr]) -> Iterator[ast.expr]:
+    """Merges the expressions for a shape's fixed operands and for its holes."""
+    fixed, filled = iter(operands), iter(holes)
+    return (
+        next(filled if token == HOLE else fixed)
+        for token in shape
+        if token in (VARIABLE, ELEMENT, NUMBER, HOLE)
+    )
 
 
 @lru_cache(maxsize=512)
 def _factory(shape: tuple[str, ...]) -> Callable[..., Callable[..., int]]:
-    helpers = {
-        "read": _read,
-        "read_element": _read_element,
-        "write": store_number,
-        "write_element": _write_element,
-    }
-    operations = {function.__name__: function for function in (wrap, divide, remainder, power, type, int)}
-    return compile_shape(shape, {"__builtins__": {}, **helpers, **operations})
+    """Returns `factory(text, *operands)`, which returns `run(sh, *holes)`."""
+    fixed = [f"operand{index}" for index, token in enumerate(shape) if token in (VARIABLE, ELEMENT, NUMBER)]
+    holes = [f"hole{index}" for index in range(shape.count(HOLE))]
+    writer = Writer()
+    operands = in_order(shape, list(map(name_node, fixed)), list(map(name_node, holes)))
+    result = Emitter(writer, shape, operands, name_node("text")).result()
+    run = statements(
+        "def run(sh):\n values = sh.values\n BODY\n return RESULT", BODY=writer.block, RESULT=result
+    )
+    factory = statements("def factory(text):\n RUN\n return run", RUN=with_parameters(run, holes))
+    made: Callable[..., Callable[..., int]] = define(
+        with_parameters(factory, fixed), writer.namespace | RUNTIME
+    )
+    return made

@@ -260,7 +260,7 @@ def _check_kinds(name: str, old: int, on: int, off: int) -> None:
 
 def _make_reference(sh: Shell, name: str, value: str | None, flags: int, is_local: bool) -> None:
     stored = sh.values.get(name)
-    target = stored if value is None and isinstance(stored, str) else value
+    target = str(stored) if value is None and isinstance(stored, str | int) else value
     if target is not None:
         reference = parse_reference(target)
         if not reference:

@@ -5,7 +5,7 @@ from userland.shell.arithmetic.numbers import decimal
 from userland.shell.builtins.arguments import last_of, parse_options
 from userland.shell.builtins.output import write_with_status
 from userland.shell.errors import ShellError
-from userland.shell.execution import processes, simple, traps
+from userland.shell.execution import simple, subshells, traps
 from userland.shell.execution.jobs import Job
 from userland.shell.state import Shell
 
@@ -48,7 +48,7 @@ async def _first_to_end(sh: Shell, candidates: list[Job], stops: bool) -> Job | 
         for job in candidates:
             if job.status is not None and job in sh.jobs.jobs:
                 sh.jobs.remove(job)
-                processes.report_death(sh, job)
+                subshells.report_death(sh, job)
             if job.status is not None or (stops and job.stopped):
                 return job
         if any(signal != SIGCHLD for signal in sh.pending_signals):

@@ -53,7 +53,7 @@ async def _file_meanings(
     sh: Shell, name: str, everywhere: bool, search_path: str | None = None
 ) -> list[Meaning]:
     if not everywhere and not search_path and (remembered := programs.hashed(sh).get(name)):
-        return [Meaning("file", remembered[0], f"hashed ({remembered[0]})")]
+        return [Meaning("file", remembered, f"hashed ({remembered})")]
     directories = (search_path or sh.get("PATH") or "").split(":")
     runnable, others = [], []
     for path in (
@@ -125,19 +125,20 @@ async def hash_(sh: Shell, arguments: list[str]) -> int:
         raise ShellError(f"-{last_of(options, 'td')}: option requires an argument")
     table = {} if "r" in options else programs.hashed(sh)
     sh.family.programs.clear()
-    text, status = "" if names or "r" in options else _hash_listing(table, "l" in options), 0
+    text, status = "" if names or "r" in options else _hash_listing(sh, table, "l" in options), 0
     for name in names:
         found = name in table
         if "t" in options:
-            text += (f"{name}\t" * (len(names) > 1) + table[name][0] + "\n") if found else ""
+            text += (f"{name}\t" * (len(names) > 1) + table[name] + "\n") if found else ""
         elif "d" in options:
             table.pop(name, None)
         elif "p" in options:
-            found, table[name] = True, (options["p"], 0)
+            found, table[name] = True, options["p"]
         elif "/" in name or name in sh.functions or is_builtin(sh, name):
             found = True
         elif files := await _file_meanings(sh, name, True):
-            found, table[name] = True, (files[0].short, 0)
+            found, table[name] = True, files[0].short
+            sh.family.hits[table[name]] = 0
         if not found:
             sh.warn(f"hash: {name}: not found")
             status = 1
@@ -145,10 +146,10 @@ async def hash_(sh: Shell, arguments: list[str]) -> int:
     return await write_with_status(sh, text, status)
 
 
-def _hash_listing(table: dict[str, tuple[str, int]], as_commands: bool) -> str:
+def _hash_listing(sh: Shell, table: dict[str, str], as_commands: bool) -> str:
     if as_commands:
-        return "".join(f"builtin hash -p {path} {name}\n" for name, (path, _) in table.items())
-    rows = "".join(f"{hits:4}\t{path}\n" for path, hits in table.values())
+        return "".join(f"builtin hash -p {path} {name}\n" for name, path in table.items())
+    rows = "".join(f"{sh.family.hits[path]:4}\t{path}\n" for path in table.values())
     return "hits\tcommand\n" + rows if rows else "hash: hash table empty\n"
 
 

@@ -25,8 +25,6 @@ alias [-p] [name[=value] ... ]
     Define or show aliases.
 bg [job_spec ...]
     Continue stopped jobs in the background.
-bind [-lpP] [keyseq:function]
-    Show or change the line editor's keys.
 break [n]
     Leave the innermost loop, or N loops.
 builtin [shell-builtin [arg ...]]

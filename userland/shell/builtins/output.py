@@ -1,31 +1,16 @@
 """`echo` and `printf`."""
 
-from userland.printf.escapes import echo_escapes, join_bytes
-from userland.printf.formatter import bash_printf
+from userland.printf.escapes import join_bytes
 from userland.shell.builtins.arguments import parse_options
 from userland.shell.errors import UsageError
+from userland.shell.execution.printing import echo_text, formatted
 from userland.shell.execution.steps import Outcome, settled
 from userland.shell.state import Shell
 from userland.shell.syntax.words import parse_reference
 
 
 def echo(sh: Shell, arguments: list[str]) -> Outcome:
-    text = " ".join(arguments)
-    if text[:1] != "-" and "\\" not in text:
-        return sh.write(text + "\n")
-    escapes, ending, start = "xpg_echo" in sh.options, "\n", 0
-    for word in arguments:
-        if len(word) < 2 or word[0] != "-" or word[1:].strip("neE"):
-            break
-        start += 1
-        ending = "" if "n" in word else ending
-        if letters := word[1:].replace("n", ""):
-            escapes = letters[-1] == "e"
-    text = " ".join(arguments[start:])
-    if escapes:
-        text, stopped = echo_escapes(text)
-        ending = "" if stopped else ending
-    return sh.write(text + ending)
+    return sh.write(echo_text(sh, arguments))
 
 
 def printf(sh: Shell, arguments: list[str]) -> Outcome:
@@ -37,7 +22,7 @@ def printf(sh: Shell, arguments: list[str]) -> Outcome:
             raise UsageError(f"`{variable}': not a valid identifier", shows_usage=False)
     if not arguments:
         raise UsageError
-    printed = bash_printf(arguments[0], arguments[1:], lambda: sh.environment().get("TZ"), sh.family.started)
+    printed = formatted(sh, arguments)
     for message in printed.errors:
         sh.warn(f"printf: {message}")
     for name, count in printed.counts:

@@ -17,7 +17,7 @@ from userland.shell.expansion.globbing import expand_fields
 from userland.shell.expansion.tilde import Tildes
 from userland.shell.expansion.word import fields_piece, list_code, string_piece
 from userland.shell.syntax import tree
-from userland.shell.syntax.words import Context, parse_assignment
+from userland.shell.syntax.words import Context, is_all_quoted, parse_assignment
 from userland.shell.variables.values import ASSOCIATIVE, Entry, Key
 
 if TYPE_CHECKING:
@@ -95,13 +95,17 @@ def entries_code(items: list[str], is_associative: Callable[[Shell], object]) ->
         for entry, item in zip(keyed, items, strict=True)
     ]
     indexed = list_code(split)
-    if not all(piece.scalar for piece in split):
+    if any(_may_glob(piece, item) for piece, item in zip(split, items, strict=True)):
         fields = indexed
 
         async def indexed(sh: Shell) -> list[str]:
             return await expand_fields(sh, fields)
 
     return choice_by(is_associative, list_code(unsplit), indexed)
+
+
+def _may_glob(piece: Piece, item: str) -> bool:
+    return not (piece.scalar or (piece.unsplit and piece.unsplit.number) or is_all_quoted(item))
 
 
 def _keyed_entry(item: str) -> Piece | None:

@@ -5,11 +5,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from userland.shell.execution import conditions, functions, loops, processes, redirects, shortcuts, traps
-from userland.shell.execution.steps import Step
+from userland.shell.execution import (
+    conditions,
+    functions,
+    loops,
+    processes,
+    redirects,
+    shortcuts,
+    substitutions,
+    traps,
+)
+from userland.shell.execution.steps import Outcome, Step
 from userland.shell.execution.timing import timed_step
 from userland.shell.execution.tracing import trace
 from userland.shell.expansion.code import waits
@@ -20,6 +30,8 @@ from userland.shell.syntax.printer import condition_text
 
 if TYPE_CHECKING:
     from userland.shell.state import Shell
+
+_substitution_start = re.compile(r"\$\((?!\()|`|[<>]\(|@P").search
 
 
 def compile_command(node: tree.Node, tested: bool = False) -> Step:
@@ -62,6 +74,18 @@ def compile_command(node: tree.Node, tested: bool = False) -> Step:
     raise TypeError(node)
 
 
+def _lazily(node: tree.Node, tested: bool) -> Step:
+    """For a branch, which a script that runs once may never take."""
+    step: Step | None = None
+
+    def run(sh: Shell) -> Outcome:
+        nonlocal step
+        step = step or compile_command(node, tested)
+        return step(sh)
+
+    return run
+
+
 def compile_list(node: tree.Node, tested: bool) -> list[Step]:
     """Compiles a body to its steps, for a caller that runs them itself."""
     while isinstance(node, tree.Group):
@@ -72,9 +96,14 @@ def compile_list(node: tree.Node, tested: bool) -> list[Step]:
     ]
 
 
+def runs_commands(text: str) -> bool:
+    """Tells whether words may hold a command or process substitution."""
+    return _substitution_start(text) is not None
+
+
 def _closing(step: Step, words: Iterable[str]) -> Step:
     text = " ".join(words)
-    return processes.closing_substitutions(step) if "<(" in text or ">(" in text else step
+    return substitutions.closing_substitutions(step) if "<(" in text or ">(" in text else step
 
 
 def _sequence(steps: list[Step]) -> Step:
@@ -95,7 +124,7 @@ def _sequence(steps: list[Step]) -> Step:
 def _and_or(node: tree.AndOr, tested: bool) -> Step:
     last = len(node.links) - 1
     links = [
-        (operator == "||", compile_command(command, tested or index < last))
+        (operator == "||", (_lazily if index else compile_command)(command, tested or index < last))
         for index, (operator, command) in enumerate(node.links)
     ]
 
@@ -113,10 +142,8 @@ def _and_or(node: tree.AndOr, tested: bool) -> Step:
 
 
 def _if(node: tree.If, tested: bool) -> Step:
-    clauses = [
-        (compile_command(condition, True), compile_command(body, tested)) for condition, body in node.clauses
-    ]
-    otherwise = compile_command(node.otherwise, tested) if node.otherwise else None
+    clauses = [(compile_command(condition, True), _lazily(body, tested)) for condition, body in node.clauses]
+    otherwise = _lazily(node.otherwise, tested) if node.otherwise else None
 
     async def run(sh: Shell) -> int:
         chosen = otherwise
@@ -161,7 +188,7 @@ def _case(node: tree.Case, tested: bool) -> Step:
     clauses = [
         (
             [(code, waits(code)) for code in map(matcher_code, clause.patterns)],
-            compile_command(clause.body, tested) if clause.body else None,
+            _lazily(clause.body, tested) if clause.body else None,
             clause.terminator,
         )
         for clause in node.clauses

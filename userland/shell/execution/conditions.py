@@ -16,7 +16,7 @@ from userland.shell.expansion.code import Code, Piece, applied, constant, staged
 from userland.shell.expansion.patterns import matcher, matcher_code
 from userland.shell.expansion.word import pattern_piece, string_piece
 from userland.shell.syntax import tree
-from userland.shell.syntax.words import Context
+from userland.shell.syntax.words import Context, is_all_quoted
 from userland.shell.variables.values import INDEXED, IndexedArray
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def conditional_step(node: tree.Conditional, tested: bool) -> Step:
 
 def _expression(node: tree.Check | tree.Logic, tracing: bool, negation: str = "") -> Code:
     if isinstance(node, tree.Check):
-        return _traced_check(node, negation) if tracing else _check(node)
+        return _traced_check(node, negation) if tracing else check_code(node)
     if node.operator == "!":
         return staged(lambda test: lambda sh: not test(sh), _expression(node.operands[0], tracing, "! "))
     codes = [_expression(operand, tracing) for operand in node.operands]
@@ -124,11 +124,17 @@ def _traced_check(node: tree.Check, negation: str) -> Code:
     return run
 
 
-def _check(node: tree.Check) -> Code:
+def check_code(node: tree.Check) -> Code:
     if node.operator not in ("=", "==", "!="):
         return _apply(node.operator, _operands(node))
     equal = node.operator != "!="
     subject, right = string_piece(node.words[0]).code, node.words[1]
+    if is_all_quoted(right):
+
+        def same(sh: Shell, text: str, other: str) -> bool:
+            return (text.lower() == other.lower() if "nocasematch" in sh.options else text == other) is equal
+
+        return applied(same, subject, string_piece(right).code)
 
     def build(left: Code, pattern: Code) -> Code:
         def matches(sh: Shell) -> bool:

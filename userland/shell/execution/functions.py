@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Optional
 from userland.shell.arithmetic.numbers import decimal
 from userland.shell.builtins import SPECIAL
 from userland.shell.errors import AbortError, ShellError, ShellSyntaxError
-from userland.shell.execution import compiler, traps
+from userland.shell.execution import compiler, steps, traps
 from userland.shell.execution.steps import CALLS_PER_STACK, Outcome, Step, on_fresh_stack
 from userland.shell.syntax import tree
 from userland.shell.syntax.parser import Parser
@@ -21,13 +21,33 @@ if TYPE_CHECKING:
 Call = tuple[str, str, tree.Node, Optional["Call"]]
 
 
+class Body:
+    """A function's compiled body, shared by every run of its definition."""
+
+    __slots__ = ("_calls", "_node", "_ordinary", "step")
+
+    def __init__(self, node: tree.Node) -> None:
+        self._node = node
+        self._calls = 0
+        self._ordinary: Step | None = None
+        self.step: Step = self._warm_up
+
+    def _warm_up(self, sh: Shell) -> Outcome:
+        self._calls += 1
+        if self._calls >= steps.HOT:
+            from userland.shell.hot.units import compile_body
+
+            self.step = compile_body(self._node)
+            return self.step(sh)
+        self._ordinary = self._ordinary or compiler.compile_command(self._node)
+        return self._ordinary(sh)
+
+
 @dataclass(slots=True)
 class Function:
-    """`body` is compiled at the first call."""
-
     definition: tree.FunctionDefinition
     source: str
-    body: Step | None = None
+    body: Body
     exported: bool = False
     readonly: bool = False
     traced: bool = False
@@ -44,6 +64,8 @@ def set_function(sh: Shell, name: str, function: Function | None) -> None:
 
 
 def definition_step(node: tree.FunctionDefinition, tested: bool) -> Step:
+    body = Body(node.body)
+
     def define(sh: Shell) -> Outcome:
         old = sh.functions.get(node.name)
         if "posix" in sh.options and node.name in SPECIAL:
@@ -55,7 +77,7 @@ def definition_step(node: tree.FunctionDefinition, tested: bool) -> Step:
             sh.warn(f"{node.name}: readonly function", node.line)
         else:
             exported = bool(old and old.exported) or "allexport" in sh.options
-            set_function(sh, node.name, Function(node, sh.source or "environment", exported=exported))
+            set_function(sh, node.name, Function(node, sh.source or "environment", body, exported=exported))
             sh.status = 0
             return 0
         return traps.conclude(sh, 1, tested)
@@ -69,7 +91,7 @@ def import_function(sh: Shell, name: str, text: str) -> None:
     try:
         node = parser.next_command()
         if isinstance(node, tree.FunctionDefinition) and node.name == name and not parser.next_command():
-            set_function(sh, name, Function(node, "environment", exported=True))
+            set_function(sh, name, Function(node, "environment", Body(node.body), exported=True))
     except ShellSyntaxError:
         pass
 
@@ -78,9 +100,7 @@ async def call_function(
     sh: Shell, function: Function, arguments: list[str], tested: bool, conclude: bool = True
 ) -> int:
     """Calls a function. With `conclude`, a failure has its consequences here."""
-    body = function.body
-    if body is None:
-        body = function.body = compiler.compile_command(function.definition.body)
+    body = function.body.step
     sh.turns_left -= 1
     if sh.turns_left < 0:
         await sh.take_turn()

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from userland.shell.arithmetic.numbers import decimal
 from userland.shell.errors import AbortError, ShellError
-from userland.shell.execution import compiler, conditions, traps
-from userland.shell.execution.steps import BREAK, RETURN, Outcome, Step, settled
+from userland.shell.execution import compiler, conditions, steps, traps
+from userland.shell.execution.steps import CONTINUE, FAILED, RETURN, Outcome, Step, settled
 from userland.shell.execution.tracing import trace
 from userland.shell.expansion.arithmetic import arithmetic_code
 from userland.shell.expansion.code import waits
@@ -18,56 +19,76 @@ from userland.shell.syntax.scanner import is_name
 from userland.shell.variables.values import NAMEREF
 
 if TYPE_CHECKING:
+    from userland.shell.hot.units import Turns
     from userland.shell.state import Shell
 
-_FAILED = -4
-"""The outcome of a loop's head that could not be evaluated. The loop ends with status 1."""
 
+class _Loop:
+    """A loop's body, and what has been learnt from running it."""
 
-async def _loop(sh: Shell, head: Step, body: list[Step], until: bool = False) -> int:
-    """Runs the body for as long as the head succeeds or, with `until`, fails."""
-    result = 0
-    sh.loop_depth += 1
-    try:
-        while True:
-            sh.turns_left -= 1
-            if sh.turns_left < 0:
-                await sh.take_turn()
-            status = 0
-            if outcome := head(sh):
-                status = outcome if isinstance(outcome, int) else await outcome
-            if status >= 0:
-                if (not status) is until:
-                    break
-                for step in body:
-                    if outcome := step(sh):
-                        status = outcome if isinstance(outcome, int) else await outcome
+    __slots__ = ("_body", "_hot", "_node", "_tested", "_turns", "_until")
+
+    def __init__(self, node: tree.While | tree.For | tree.ArithmeticFor, tested: bool) -> None:
+        self._node = node
+        self._tested = tested
+        self._until = isinstance(node, tree.While) and node.until
+        self._body = compiler.compile_list(node.body, tested)
+        self._turns = 0
+        self._hot: Turns | None = None
+
+    async def run(self, sh: Shell, head: Step, items: Iterator[str] | None = None) -> int:
+        """Runs the body for as long as the head succeeds or, for `until`, fails."""
+        result, hot = 0, None
+        sh.loop_depth += 1
+        try:
+            while True:
+                if hot:
+                    status = await hot(sh, head, items, result)
+                    if status >= 0:
+                        result = status
+                        break
+                else:
+                    sh.turns_left -= 1
+                    if sh.turns_left < 0:
+                        await sh.take_turn()
+                    outcome = head(sh)
+                    status = outcome if isinstance(outcome, int) else await outcome
+                    if status >= 0 and (not status) is self._until:
+                        break
+                    for step in self._body if status >= 0 else ():
+                        outcome = step(sh)
+                        result = status = outcome if isinstance(outcome, int) else await outcome
                         if status < 0:
                             break
-                result = sh.status
-            if status < 0:
-                if status == _FAILED:
-                    result = 1
-                    break
-                sh.loops_to_leave -= 1
-                if status == RETURN or sh.loops_to_leave > 0:
-                    return status
-                result = sh.status
-                if status == BREAK:
-                    break
-    finally:
-        sh.loop_depth -= 1
-    sh.status = result
-    return result
+                    hot = self._hot or self._warm_up()
+                if status < 0:
+                    result = 1 if status == FAILED else sh.status
+                    sh.loops_to_leave -= 1
+                    if status == RETURN or (sh.loops_to_leave > 0 and status != FAILED):
+                        return status
+                    if status != CONTINUE:
+                        break
+        finally:
+            sh.loop_depth -= 1
+        sh.status = result
+        return result
+
+    def _warm_up(self) -> Turns | None:
+        self._turns += 1
+        if self._turns >= steps.HOT:
+            from userland.shell.hot.units import compile_turns
+
+            self._hot = compile_turns(self._node, self._tested)
+        return self._hot
 
 
 def while_step(node: tree.While, tested: bool) -> Step:
-    head, body = compiler.compile_command(node.condition, True), compiler.compile_list(node.body, tested)
-    return lambda sh: _loop(sh, head, body, node.until)
+    head, loop = compiler.compile_command(node.condition, True), _Loop(node, tested)
+    return lambda sh: loop.run(sh, head)
 
 
 def arithmetic_for_step(node: tree.ArithmeticFor, tested: bool) -> Step:
-    body = compiler.compile_list(node.body, tested)
+    loop = _Loop(node, tested)
     sections = [tree.Arithmetic(node.line, text or "1") for text in (node.start, node.condition, node.step)]
     condition, advance = (arithmetic_code(section.expression) for section in sections[1:])
     quick = not (waits(condition) or waits(advance))
@@ -81,7 +102,7 @@ def arithmetic_for_step(node: tree.ArithmeticFor, tested: bool) -> Step:
                 value = await conditions.evaluate_traced(sh, section.expression)
             except ShellError as failure:
                 conditions.test_failed(sh, "((", failure)
-                return _FAILED
+                return FAILED
         return 0 if value else 1
 
     def run(sh: Shell) -> Outcome:
@@ -98,30 +119,33 @@ def arithmetic_for_step(node: tree.ArithmeticFor, tested: bool) -> Step:
                 return 0 if condition(sh) else 1
             except ShellError as failure:
                 conditions.test_failed(sh, "((", failure)
-                return _FAILED
+                return FAILED
 
-        return _loop(sh, head, body)
+        return loop.run(sh, head)
 
     return run
 
 
 def for_step(node: tree.For, tested: bool) -> Step:
     words = list_code(list(map(fields_piece, node.words)))
-    body = compiler.compile_list(node.body, tested)
-    make_head = _choosing_head if node.keyword == "select" else _assigning_head
+    loop = _Loop(node, tested)
 
     async def run(sh: Shell) -> int:
         sh.current = node
         if not is_name(node.name):
             sh.warn(f"`{node.name}': not a valid identifier")
             return await settled(traps.conclude(sh, 1, tested))
-        return await _loop(sh, make_head(node, await expand_fields(sh, words)), body)
+        items = await expand_fields(sh, words)
+        if node.keyword == "select":
+            return await loop.run(sh, _choosing_head(node, items))
+        remaining = iter(items)
+        return await loop.run(sh, _assigning_head(node, remaining), remaining)
 
     return run
 
 
-def _assigning_head(node: tree.For, items: list[str]) -> Step:
-    name, remaining = node.name, iter(items)
+def _assigning_head(node: tree.For, remaining: Iterator[str]) -> Step:
+    name = node.name
 
     async def assign_carefully(sh: Shell, item: str) -> int:
         sh.current = node
@@ -153,7 +177,7 @@ def _assign(sh: Shell, name: str, item: str) -> int:
         raise
     except ShellError as failure:
         sh.warn(str(failure))
-        return _FAILED
+        return FAILED
     return 0
 
 
@@ -171,7 +195,7 @@ def _choosing_head(node: tree.For, items: list[str]) -> Step:
             sh.write_error(("" if reply else menu) + ("#? " if prompt is None else prompt))
             if await settled(read(sh, [])):
                 await settled(sh.write("\n"))
-                return _FAILED
+                return FAILED
             if reply := sh.get("REPLY") or "":
                 number = decimal(reply) or 0
                 return _assign(sh, node.name, items[number - 1] if 0 < number <= len(items) else "")

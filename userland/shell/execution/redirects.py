@@ -46,6 +46,14 @@ def install(sh: Shell, descriptor: int, file: File | None, undo: Undo | None) ->
         old.release()
 
 
+def keep_open(sh: Shell, file: File) -> int:
+    """Installs a file at a free descriptor, counting down from 63 as Bash does for its own pipes."""
+    fds = sh.task.fds
+    descriptor = next((fd for fd in range(63, 9, -1) if fd not in fds), max(fds, default=9) + 1)
+    fds[descriptor] = file
+    return descriptor
+
+
 def restore(sh: Shell, undo: Undo) -> None:
     while undo:
         descriptor, file = undo.pop()

@@ -19,7 +19,7 @@ from userland.shell.variables.values import EXPORT
 if TYPE_CHECKING:
     from userland.shell.state import Shell
 
-_LONGEST_CACHED = 2048
+_LONGEST_CACHED = 8192
 CRLF_ADVICE = "the script has CRLF line endings; run dos2unix on it"
 
 
@@ -55,7 +55,9 @@ def precompiled(sh: Shell, text: str, line: int) -> tuple[Compiled, ...] | None:
 def _steps(sh: Shell, text: str, line: int) -> Iterator[Step]:
     options, aliases = sh.options, sh.aliases
     position = 0
-    for command in (None if "verbose" in options else precompiled(sh, text, line)) or ():
+    for command in (
+        precompiled(sh, text, line) if options.isdisjoint(("verbose", "history")) else None
+    ) or ():
         yield command.step
         position, line = command.end, command.next_line
         if position == len(text):

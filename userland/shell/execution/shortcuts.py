@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from userland.shell import builtins
 from userland.shell.errors import ShellError
-from userland.shell.execution import functions, simple, traps
-from userland.shell.execution.steps import Outcome, Step
-from userland.shell.expansion.code import waits
+from userland.shell.execution import functions, redirects, simple, traps
+from userland.shell.execution.assignments import compile_assignment
+from userland.shell.execution.steps import Outcome, Step, settled
+from userland.shell.expansion.code import constant, waits
 from userland.shell.expansion.word import list_code
+from userland.shell.limits import MAX_STRING_LENGTH, string_too_long
 from userland.shell.syntax import tree
+from userland.shell.syntax.scanner import is_name
 
 if TYPE_CHECKING:
     from userland.shell.state import Shell
@@ -18,65 +22,39 @@ if TYPE_CHECKING:
 
 def simple_step(node: tree.Simple, tested: bool) -> Step:
     command = simple.SimpleCommand(node, tested)
-    if node.redirects:
-        return command.run
     if not node.words:
-        return _assignment(command) or command.run
-    if node.assignments:
-        return command.run
-    return _named_command(command) or command.run
-
-
-def _assignment(command: simple.SimpleCommand) -> Step | None:
-    node, codes = command.node, [assignment.perform for assignment in command.assignments]
-    if any(map(waits, codes)):
-        return None
-
-    def assign_each(sh: Shell) -> Outcome:
-        if sh.watched:
-            return command.run(sh)
-        sh.current = node
-        for code in codes:
-            code(sh)
-        sh.status = sh.statuses = 0
-        sh.last_argument = ""
-        return 0
-
-    if len(codes) != 1:
-        return assign_each
-    only = command.assignments[0]
-    if only.node.subscript is not None or only.node.items is not None or only.node.append:
-        return assign_each
-    name, value = only.node.name, only.value.number or only.value.code
-
-    def assign(sh: Shell) -> Outcome:
-        if sh.watched or name in sh.guarded:
-            return assign_each(sh)
-        sh.current = node
-        sh.values[name] = value(sh)
-        sh.status = sh.statuses = 0
-        sh.last_argument = ""
-        return 0
-
-    return assign
-
-
-def _named_command(command: simple.SimpleCommand) -> Step | None:
-    node, tested = command.node, command.tested
+        return command.run if node.redirects else _assignments(command)
     name, arguments = command.pieces[0].constant, list_code(command.pieces[1:])
     if not name or waits(arguments):
-        return None
-    builtin = builtins.find(name)
+        return command.run
+    call = caller(command, name)
+    if node.assignments:
+        return _read_with_separators(command, arguments) or command.run
+    if node.redirects:
+        return command.run if name in ("exec", "command") else _redirected(command, arguments, call)
 
     def run(sh: Shell) -> Outcome:
         if sh.watched:
             return command.run(sh)
         sh.current = node
-        words = arguments(sh)
-        if name in sh.functions and not sh.has_globs:
+        return call(sh, arguments(sh))
+
+    return _locals(command, run) if name == "local" else run
+
+
+def caller(
+    command: simple.SimpleCommand, name: str, builtin: builtins.Builtin | None = None
+) -> Callable[[Shell, list[str]], Outcome]:
+    """Returns a function that runs and concludes the command, given its expanded arguments."""
+    builtin, tested = builtin or builtins.find(name), command.tested
+
+    def call(sh: Shell, words: list[str]) -> Outcome:
+        if sh.has_globs:
+            return command.finish(sh, [name, *words], in_context=False)
+        if name in sh.functions:
             return functions.call_function(sh, sh.functions[name], words, tested)
-        if builtin is None or sh.has_globs:
-            return command.run(sh, [name, *words])
+        if builtin is None:
+            return command.finish(sh, [name, *words], in_context=False)
         try:
             outcome = builtin(sh, words)
         except ShellError as failure:
@@ -88,5 +66,158 @@ def _named_command(command: simple.SimpleCommand) -> Step | None:
         if isinstance(outcome, int):
             return traps.conclude(sh, outcome, tested)
         return simple.finish_builtin(sh, name, outcome, tested)
+
+    return call
+
+
+def _redirected(
+    command: simple.SimpleCommand, arguments: Callable[[Shell], list[str]], call: builtins.Builtin
+) -> Step:
+    node, actions, name = command.node, command.redirects, command.pieces[0].constant or ""
+
+    async def run(sh: Shell) -> int:
+        if sh.watched or sh.traps:  # A trap that a failure sets off must not be redirected.
+            return await command.run(sh)
+        sh.current = node
+        words = arguments(sh)
+        if sh.has_globs:
+            return await command.finish(sh, [name, *words])
+        undo: redirects.Undo = []
+        try:
+            if await redirects.apply_all(sh, actions, undo):
+                outcome = call(sh, words)
+                return outcome if isinstance(outcome, int) else await outcome
+        finally:
+            redirects.restore(sh, undo)
+        return await settled(traps.conclude(sh, 1, command.tested))
+
+    return run
+
+
+def _read_with_separators(
+    command: simple.SimpleCommand, arguments: Callable[[Shell], list[str]]
+) -> Step | None:
+    """`IFS=... read` heads many a loop, and needs no temporary variable."""
+    node, first = command.node, command.assignments[0]
+    ifs = first.value.constant
+    if node.words[0] != "read" or len(node.assignments) > 1 or first.head != "IFS=" or ifs is None:
+        return None
+    from userland.shell.builtins.read import read
+
+    call = caller(command, "read", lambda sh, words: read(sh, words, ifs))
+    plain = _redirected(command, arguments, call) if node.redirects else None
+    if any(piece.constant is None for piece in command.pieces):
+        return None
+
+    def run(sh: Shell) -> Outcome:
+        if sh.watched or "read" in sh.functions:
+            return command.run(sh)
+        sh.current = node
+        return plain(sh) if plain else call(sh, arguments(sh))
+
+    return run
+
+
+def _locals(command: simple.SimpleCommand, general: Step) -> Step:
+    """`local a=$1 b`, where none of the names has attributes or is local already."""
+    node, names, codes = command.node, [], []
+    for word in node.words[1:]:
+        compiled = compile_assignment(word)
+        name = compiled.node.name if compiled else word
+        if not is_name(name) or "{" in word.replace("${", ""):
+            return general
+        if compiled and (compiled.head != name + "=" or compiled.node.items is not None):
+            return general
+        names.append(name)
+        codes.append(compiled.value.number or compiled.value.code if compiled else constant(None))
+    if not names or len(set(names)) != len(names):
+        return general
+
+    def run(sh: Shell) -> Outcome:
+        scopes, guarded = sh.scopes, sh.guarded
+        if sh.watched or not 0 <= sh.function_scope == len(scopes) - 1 or "local" in sh.functions:
+            return general(sh)
+        scope, values = scopes[-1], sh.values
+        for name in names:
+            if name in guarded or name in scope:
+                return general(sh)
+        sh.current = node
+        results = []
+        for code in codes:
+            results.append(code(sh))
+        for name in reversed(names):
+            scope[name] = (values.pop(name, None), None)
+            if (value := results.pop()) is not None:
+                values[name] = value
+        sh.status = sh.statuses = 0
+        return 0
+
+    return run
+
+
+def _assignments(command: simple.SimpleCommand) -> Step:
+    node, codes = command.node, [assignment.perform for assignment in command.assignments]
+    if any(map(waits, codes)):
+        return _substitution(command) if len(codes) == 1 and not command.tested else command.run
+
+    def assign_each(sh: Shell) -> Outcome:
+        if sh.watched:
+            return command.run(sh)
+        sh.current = node
+        for code in codes:
+            code(sh)
+        sh.status = sh.statuses = 0
+        sh.last_argument = ""
+        return 0
+
+    only = command.assignments[0] if len(codes) == 1 else None
+    if not only or only.node.subscript is not None or only.node.items is not None:
+        return assign_each
+    name, text, value = only.node.name, only.value.code, only.value.number or only.value.code
+
+    def assign(sh: Shell) -> Outcome:
+        if sh.watched or name in sh.guarded:
+            return assign_each(sh)
+        sh.current = node
+        sh.values[name] = value(sh)
+        sh.status = sh.statuses = 0
+        sh.last_argument = ""
+        return 0
+
+    def append(sh: Shell) -> Outcome:
+        values = sh.values
+        if sh.watched or name in sh.guarded or type(values.get(name)) is not str:
+            return assign_each(sh)
+        sh.current = node
+        addition = text(sh)
+        # With the only reference in a local, Python extends the string in place.
+        whole = str(values.pop(name))
+        if len(whole) + len(addition) > MAX_STRING_LENGTH:
+            values[name] = whole
+            raise string_too_long()
+        whole += addition
+        values[name] = whole
+        sh.status = sh.statuses = 0
+        sh.last_argument = ""
+        return 0
+
+    return append if only.node.append else assign
+
+
+def _substitution(command: simple.SimpleCommand) -> Step:
+    """`name=$(...)`."""
+    node, only = command.node, command.assignments[0]
+    name, value = only.node.name, only.value.code
+    if only.head != name + "=" or only.node.items is not None:
+        return command.run
+
+    async def run(sh: Shell) -> int:
+        if sh.watched:
+            return await command.run(sh)
+        sh.current, sh.substitution_status = node, 0
+        sh.assign(name, await value(sh))
+        sh.last_argument = ""
+        outcome = traps.conclude(sh, sh.substitution_status, False)
+        return outcome if isinstance(outcome, int) else await outcome
 
     return run

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from userland.printf.quoting import trace_quote
@@ -18,7 +17,7 @@ from userland.shell.execution.assignments import (
 )
 from userland.shell.execution.steps import Outcome, settled
 from userland.shell.execution.tracing import trace
-from userland.shell.expansion.code import Code, Piece, value_of, waits
+from userland.shell.expansion.code import Code, value_of, waits
 from userland.shell.expansion.globbing import expand_globs
 from userland.shell.expansion.word import fields_piece, list_code
 from userland.shell.syntax import tree
@@ -33,42 +32,44 @@ if TYPE_CHECKING:
 class SimpleCommand:
     """The general way to run a simple command. `shortcuts` has quicker steps for the usual cases."""
 
+    __slots__ = ("_words", "assignments", "node", "pieces", "redirects", "tested")
+
     def __init__(self, node: tree.Simple, tested: bool) -> None:
         self.node = node
         self.tested = tested
-        self.assignments = list(filter(None, map(compile_assignment, node.assignments)))
-        self.redirects = list(map(redirects.compile_redirect, node.redirects))
+        self.assignments = (
+            list(filter(None, map(compile_assignment, node.assignments))) if node.assignments else []
+        )
+        self.redirects = list(map(redirects.compile_redirect, node.redirects)) if node.redirects else []
+        self._words: Code | None = None
+        words = node.words
+        if words and words[0] in DECLARATION_BUILTINS:
+            associative = any(word[0] == "-" and "A" in word for word in words)
+            self.pieces = [declaration_piece(word, associative) for word in words]
+        else:
+            self.pieces = list(map(fields_piece, words))
 
-    @cached_property
-    def pieces(self) -> list[Piece]:
-        words = self.node.words
-        if not words or words[0] not in DECLARATION_BUILTINS:
-            return list(map(fields_piece, words))
-        associative = any(word[0] == "-" and "A" in word for word in words)
-        return [declaration_piece(word, associative) for word in words]
+    async def run(self, sh: Shell) -> int:
+        sh.current = self.node
+        if sh.watched:
+            if (skipped := await traps.before_command(sh)) is not None:
+                return skipped
+            if "keyword" in sh.options and (moved := self._with_keywords_moved()):
+                return await moved.run(sh)
+        words = self._words = self._words or list_code(self.pieces)
+        sh.substitution_status = 0
+        sh.tested += self.tested
+        try:
+            argv = await words(sh) if waits(words) else words(sh)
+        finally:
+            sh.tested -= self.tested
+        return await self.finish(sh, argv)
 
-    @cached_property
-    def words(self) -> Code:
-        return list_code(self.pieces)
-
-    async def run(self, sh: Shell, argv: list[str] | None = None) -> int:
-        """Runs the command. A shortcut that has already expanded the words passes them in."""
-        if argv is None:
-            sh.current = self.node
-            if sh.watched:
-                if (skipped := await traps.before_command(sh)) is not None:
-                    return skipped
-                if "keyword" in sh.options and (moved := self._with_keywords_moved()):
-                    return await moved.run(sh)
-            sh.substitution_status = 0
-            sh.tested += self.tested
-            try:
-                argv = await self.words(sh) if waits(self.words) else self.words(sh)
-            finally:
-                sh.tested -= self.tested
+    async def finish(self, sh: Shell, argv: list[str], in_context: bool = True) -> int:
+        """Goes on from expanded words. Without `in_context`, a shortcut has seen to the redirections."""
         if sh.has_globs:
             argv = await expand_globs(sh, argv)
-        if self.assignments or self.redirects or sh.watched or not argv:
+        if in_context and (self.assignments or self.redirects or sh.watched or not argv):
             status = await self._run_in_context(sh, argv)
         else:
             status = await invoke(sh, argv, self.tested)

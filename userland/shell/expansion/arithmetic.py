@@ -4,10 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from userland.shell.arithmetic.expression import HOLE_MARK, compile_expression, evaluate, is_valid
+from userland.shell.arithmetic.expression import (
+    HOLE_MARK,
+    compile_expression,
+    evaluate,
+    is_valid,
+    plain_number,
+)
 from userland.shell.errors import ShellError
 from userland.shell.expansion import word
 from userland.shell.expansion.code import Code, Piece, applied, choice_by, staged, value_now, waits
@@ -22,59 +29,58 @@ if TYPE_CHECKING:
 _has_expansion = re.compile(r'[$`"\\]').search
 _search_hole = re.compile(rf'{NAME}\[|\$(?:{NAME}|[-0-9@*#?$!])|[$`"\\]').search
 _touches_hole = re.compile(rf"[\w#@{HOLE_MARK}]{HOLE_MARK}|{HOLE_MARK}[\w#@\[]").search
-_is_plain_number = re.compile(r"-?[1-9][0-9]{0,17}|0").fullmatch
 
 
-@lru_cache(maxsize=2048)
-def arithmetic_code(text: str) -> Code:
-    """Returns code that gives an `int`.
+@dataclass(slots=True)
+class HoledExpression:
+    """Arithmetic text, cut at its expansions.
 
-    Bash pastes expansions into the text and then parses it. Where each expansion stands for an operand and
-    gives a plain number, which is nearly always, the expression is compiled once with holes for them.
+    Bash pastes expansions into the text and then parses it. Where each stands for an operand (`usable`) and
+    gives a plain number, which is nearly always, `template` is compiled once, with holes for them.
     """
-    if not _has_expansion(text):
-        return compile_expression(text)
+
+    literals: list[str]
+    holes: list[Piece]
+    template: str
+    usable: bool
+
+    def paste(self, sh: Shell, *values: int | str) -> int:
+        pasted = "".join([f"{literal}{value}" for literal, value in zip(self.literals, values, strict=False)])
+        return evaluate(sh, pasted + self.literals[-1])
+
+
+@lru_cache(maxsize=512)
+def holed_expression(text: str) -> HoledExpression:
     try:
         literals, holes = _split_holes(text)
     except ShellError:
         literals, holes = ["", ""], [word.string_piece(text, Context.ARITHMETIC)]
-    if not holes:
-        return compile_expression(text)
     template = HOLE_MARK.join(literals)
-    with_numbers = None if _touches_hole(template) or not is_valid(template) else compile_expression(template)
+    return HoledExpression(literals, holes, template, not _touches_hole(template) and is_valid(template))
+
+
+@lru_cache(maxsize=2048)
+def arithmetic_code(text: str) -> Code:
+    """Returns code that gives an `int`."""
+    if not _has_expansion(text) or not (holed := holed_expression(text)).holes:
+        return compile_expression(text)
+    if not holed.usable:
+        return applied(holed.paste, *[hole.code for hole in holed.holes])
+    with_numbers = compile_expression(holed.template)
 
     def build(*codes: Code) -> Code:
         def run(sh: Shell) -> int:
-            texts = [code(sh) for code in codes]
-            if with_numbers and all(map(_is_plain_number, texts)):
-                return with_numbers(sh, *map(int, texts))
-            pasted = "".join([literal + text for literal, text in zip(literals, texts, strict=False)])
-            return evaluate(sh, pasted + literals[-1])
+            values, finish = [], with_numbers
+            for code in codes:
+                value = code(sh)
+                if type(value) is not int and type(value := plain_number(value)) is not int:
+                    finish = holed.paste
+                values.append(value)
+            return finish(sh, *values)
 
         return run
 
-    general = staged(build, *[hole.code for hole in holes])
-    names = [hole.variable for hole in holes if hole.variable]
-    return (
-        _from_counters(names, with_numbers, general) if with_numbers and len(names) == len(holes) else general
-    )
-
-
-def _from_counters(names: list[str], with_numbers: Callable[..., int], general: Code) -> Code:
-    first = names[0]
-
-    def one(sh: Shell) -> object:
-        number = sh.values.get(first)
-        return with_numbers(sh, number) if type(number) is int else general(sh)
-
-    def several(sh: Shell) -> object:
-        numbers = list(map(sh.values.get, names))
-        for number in numbers:
-            if type(number) is not int:
-                return general(sh)
-        return with_numbers(sh, *numbers)
-
-    return one if len(names) == 1 else several
+    return staged(build, *[hole.number or hole.code for hole in holed.holes])
 
 
 def _split_holes(text: str) -> tuple[list[str], list[Piece]]:

@@ -24,8 +24,9 @@ Code = Callable[["Shell"], Any]
 class Piece:
     """Compiled text. A `scalar` piece always gives a `str`; others may give a list or Segments.
 
-    `constant` is its value if that is fixed, and `variable` its name if it only reads one variable.
-    If it is only arithmetic, `number` gives the same value as an `int`.
+    The other fields say what more is known, for those who can use it: its fixed value; the variable, the
+    positional parameter or the arithmetic that is all of it; code for its value as an `int`; the pieces
+    that it joins; or the one scalar piece that it splits into fields.
     """
 
     code: Code
@@ -33,7 +34,11 @@ class Piece:
     kind: int = EXPANDED
     constant: str | None = None
     variable: str | None = None
+    position: int = 0
+    expression: str | None = None
     number: Code | None = None
+    parts: list[Piece] | None = None
+    unsplit: Piece | None = None
 
 
 def constant(value: object) -> Code:
@@ -90,6 +95,9 @@ def applied(function: Callable[..., Any], *operands: Code) -> Code:
         second = codes[1]
         if len(codes) == 2:
             return lambda sh: function(sh, first(sh), second(sh))
+        third = codes[2]
+        if len(codes) == 3:
+            return lambda sh: function(sh, first(sh), second(sh), third(sh))
         return lambda sh: function(sh, *[code(sh) for code in codes])
 
     return staged(build, *operands)

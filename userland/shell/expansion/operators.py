@@ -15,6 +15,7 @@ from userland.shell.limits import MAX_STRING_LENGTH, string_too_long
 if TYPE_CHECKING:
     from userland.shell.state import Shell
 
+_is_special = re.compile(r"[\\&*?\[(]").search
 _REPLACEMENT_ESCAPE = re.compile(r"\\([\\&])|&")
 
 
@@ -27,12 +28,16 @@ def as_bytes(text: str) -> str:
     return text.encode("utf-8", "surrogateescape").decode("ascii", "surrogateescape")
 
 
-def length(sh: Shell, text: str) -> int:
+def length(sh: Shell, text: str | None) -> int:
+    if text is None:
+        return 0
     return len(text) if text.isascii() or not counts_bytes(sh) else len(as_bytes(text))
 
 
 def substring(sh: Shell, text: str, offset: int, count: int | None = None) -> str:
-    if not text.isascii() and counts_bytes(sh):
+    if offset >= 0 and (count is None or count >= 0) and text.isascii():
+        return text[offset:] if count is None else text[offset : offset + count]
+    if counts_bytes(sh):
         return join_bytes(_slice(as_bytes(text), offset, count))
     return _slice(text, offset, count)
 
@@ -53,17 +58,10 @@ def _slice(text: str, offset: int, count: int | None) -> str:
 
 def trimmer(operator: str) -> Callable[[Shell, str, str], str]:
     """Returns the function for `#`, `##`, `%` or `%%`."""
-    longest = len(operator) == 2
-
-    def trim_start(sh: Shell, text: str, pattern: str) -> str:
-        size = compile_pattern(pattern, "extglob" in sh.options).prefix(text, longest)
-        return text[size:] if size > 0 else text
-
-    def trim_end(sh: Shell, text: str, pattern: str) -> str:
-        size = compile_pattern(pattern, "extglob" in sh.options).suffix(text, longest)
-        return text[:-size] if size > 0 else text
-
-    return trim_start if operator[0] == "#" else trim_end
+    at_end, longest = operator[0] == "%", len(operator) == 2
+    return lambda sh, text, pattern: compile_pattern(pattern, "extglob" in sh.options).trimmer(
+        at_end, longest
+    )(text)
 
 
 def quote_replacement(text: str) -> str:
@@ -75,6 +73,17 @@ def replacer(operator: str) -> Callable[[Shell, str, str, str], str]:
 
     def replace(sh: Shell, text: str, pattern_text: str, replacement: str = "") -> str:
         options = sh.options
+        if (
+            operator in ("/", "//")
+            and not _is_special(pattern_text + replacement)
+            and "nocasematch" not in options
+        ):
+            if len(text) * len(replacement) <= MAX_STRING_LENGTH and text.isascii():
+                return (
+                    text.replace(pattern_text, replacement, 1 if operator == "/" else -1)
+                    if pattern_text
+                    else text
+                )
         if not text.isascii() and counts_bytes(sh):
             text, pattern_text = as_bytes(text), as_bytes(pattern_text)
         pattern = compile_pattern(pattern_text, "extglob" in options, "nocasematch" in options)

@@ -11,10 +11,21 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from userland.glob import compile_pattern
 from userland.printf.quoting import double_quote, reusable_quote
 from userland.shell.errors import FatalError, ShellError
 from userland.shell.expansion import arithmetic, operators, word
-from userland.shell.expansion.code import Code, Piece, applied, choice, constant, value_now, value_of, waits
+from userland.shell.expansion.code import (
+    Code,
+    Piece,
+    applied,
+    choice,
+    constant,
+    staged,
+    value_now,
+    value_of,
+    waits,
+)
 from userland.shell.expansion.fields import Expanded, Starred, joined
 from userland.shell.syntax.scanner import is_name
 from userland.shell.syntax.words import Context, Parameter, parse_reference
@@ -44,13 +55,16 @@ def parameter_piece(parameter: Parameter, quoted: bool) -> Piece:
     if operator.startswith("names"):
         return Piece(_names(name, operator[-1]), scalar=False)
     if parameter.prefix == "#":
-        return Piece(_length(parameter))
+        length = _length(parameter)
+        return Piece(staged(lambda code: lambda sh: str(code(sh)), length), number=length)
     if parameter.prefix == "!":
         if _is_list(parameter) and parameter.subscript and not operator:
             return Piece(_keys(name, parameter.subscript), scalar=False)
         return Piece(_indirect(parameter, quoted), scalar=False)
     if operator and operator[-1] in "-=?+":
         return _with_default(parameter, quoted)
+    if name.isdigit() and not operator and len(name) < 9:
+        return Piece(_required(parameter), position=int(name))
     return Piece(_operation(parameter), scalar=not _is_list(parameter))
 
 
@@ -133,16 +147,16 @@ def _keys(name: str, mark: str) -> Code:
 def _length(parameter: Parameter) -> Code:
     name = parameter.name
     if name in "@*":
-        return _SPECIAL["#"]
+        return lambda sh: len(sh.positional)
     if not _is_list(parameter):
         source = _required(parameter) if parameter.subscript is None else _source(parameter)
-        return applied(lambda sh, text: str(operators.length(sh, text or "")), source)
+        return applied(operators.length, source)
 
-    def count(sh: Shell) -> str:
+    def count(sh: Shell) -> int:
         value = sh.lookup(name)
         if value is None:
-            return sh.unbound(name) or "0"
-        return "1" if isinstance(value, str) else str(len(value.items))
+            return len(sh.unbound(name))
+        return 1 if isinstance(value, str) else len(value.items)
 
     return count
 
@@ -188,9 +202,11 @@ def _with_default(parameter: Parameter, quoted: bool) -> Piece:
     null_counts, is_list = operator[0] == ":", _is_list(parameter)
 
     def if_set(sh: Shell, value: Expanded | None) -> Expanded | None:
+        if type(value) is str:
+            return value if value or not null_counts else None
         if value is None or value == []:
             return None
-        if null_counts and not (joined(sh, value) if quoted or isinstance(value, str) else value != [""]):
+        if null_counts and not (joined(sh, value) if quoted else value != [""]):
             return None
         return value
 
@@ -238,7 +254,16 @@ def _operation(parameter: Parameter) -> Code:
         return applied(operators.substring, _required(parameter), *operands)
     if operator[0] == "@":
         return _transformation(parameter, operator[1])
-    operands = [word.pattern_piece(texts[0]).code]
+    pattern = word.pattern_piece(texts[0])
+    operands = [pattern.code]
+    if (
+        operator[0] in "#%"
+        and pattern.constant is not None
+        and "(" not in texts[0]
+        and not _is_list(parameter)
+    ):
+        trim = compile_pattern(pattern.constant).trimmer(operator[0] == "%", len(operator) == 2)
+        return staged(lambda source: lambda sh: trim(source(sh)), _required(parameter))
     if operator[0] == "/":
         function = operators.replacer(operator)
         operands += [word.pattern_piece(text, operators.quote_replacement).code for text in texts[1:]]

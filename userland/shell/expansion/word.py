@@ -46,6 +46,8 @@ def fixed(text: str, kind: int = QUOTED) -> Piece:
 @lru_cache(maxsize=4096)
 def string_piece(text: str, context: Context = Context.WORD, tildes: Tildes = Tildes.LEADING) -> Piece:
     """Compiles a word that is neither split nor globbed."""
+    if not _is_special(text):
+        return fixed(text)
     return _concatenation(_word_pieces(text, context, tildes))
 
 
@@ -124,7 +126,7 @@ def _fields(text: str, tildes: Tildes = Tildes.ARGUMENT) -> Piece:
         return _concatenation(pieces)
     first = pieces[0]
     if len(pieces) == 1 and first.scalar and not wild:
-        return Piece(applied(split_text, first.code), False, variable=first.variable, number=first.number)
+        return Piece(applied(split_text, first.code), False, unsplit=first)
     if len(pieces) == 1 and first.kind == QUOTED:
         return Piece(applied(_quoted_fields, first.code), False)
     if wild or not all(piece.scalar for piece in pieces):
@@ -187,7 +189,12 @@ def _concatenation(pieces: list[Piece]) -> Piece:
 
         return run
 
-    return Piece(staged(build, *codes), True, QUOTED)
+    return Piece(
+        staged(build, *codes),
+        True,
+        QUOTED,
+        parts=[p if p.scalar else Piece(applied(joined, p.code)) for p in pieces],
+    )
 
 
 def _word_pieces(text: str, context: Context = Context.WORD, tildes: Tildes = Tildes.LEADING) -> list[Piece]:
@@ -234,7 +241,7 @@ def _substitution(part: Substitution) -> Piece:
     kind, source = part.kind, part.source
     if kind == "+":
         number = arithmetic.arithmetic_code(source)
-        return Piece(staged(lambda code: lambda sh: str(code(sh)), number), number=number)
+        return Piece(staged(lambda code: lambda sh: str(code(sh)), number), expression=source, number=number)
     if kind == "~":
         return Piece(lambda sh: tilde_directory(sh, source), kind=QUOTED)
 

@@ -65,7 +65,8 @@ class Parser(SimpleParser):
         return end
 
     def _start_of_command(self) -> str:
-        char = self.skip_newlines()
+        while (char := self.peek()) == "\n":
+            self.end_line()
         while self.aliases and self.expand_alias():
             char = self.skip_newlines()
         return char

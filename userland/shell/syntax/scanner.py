@@ -20,6 +20,8 @@ _match_backquoted = re.compile(r"[^`\\]*(?:\\.[^`\\]*)*`", re.DOTALL).match
 _search_structure = re.compile(r"""[\\'"$`(){}\[\]]""").search
 _match_blanks = re.compile(r"[ \t]*(?:\\\n[ \t]*)*(?:#[^\n]*)?").match
 _match_token = re.compile(r";;&|;;|;&|&&|\|\||\|&|<<<|<<-|<<|>>|[<>]&|&>>?|[|&;()<>]|[^ \t\n|&;()<>]+").match
+# One word of a command with nothing nested, the blanks after it, and the character that comes next.
+match_whole_word = re.compile(rf"(?![#])(?=({_FLAT_WORD}))\1(?![^ \t\n|&;)])[ \t]*(?=(.?))", re.DOTALL).match
 _ESCAPE_PAIR = re.compile(r"\\\n|(\\.)")
 _OPENERS = {")": "(", "]": "[", "}": ""}
 
@@ -54,6 +56,8 @@ class Scanner(ABC):
     def peek(self) -> str:
         """Skips blanks and a comment, and returns the next character, or "" at the end."""
         char = self.text[self.position : self.position + 1]
+        if char not in " \t#\\":
+            return char
         if char == " ":
             self.position += 1
             char = self.text[self.position : self.position + 1]

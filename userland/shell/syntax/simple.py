@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from userland.shell.syntax.scanner import NAME, Scanner, join_continued_lines
+from userland.shell.syntax.scanner import NAME, Scanner, join_continued_lines, match_whole_word
 from userland.shell.syntax.tree import Assignment, Redirect, Simple
 
 DECLARATION_BUILTINS = frozenset({"declare", "typeset", "local", "export", "readonly", "alias"})
@@ -59,6 +59,8 @@ class SimpleParser(Scanner):
     def simple_command(self) -> Simple:
         command = Simple(self.line(), [], [], [])
         words = command.words
+        if not self.aliases and self._plain_words(command):
+            return command
         while (char := self.peek()) not in "\n;|)(":
             if char in "<>&{0123456789" and self.redirect(command.redirects):
                 continue
@@ -76,6 +78,22 @@ class SimpleParser(Scanner):
                 word += self._array_text()
             words.append(word)
         return command
+
+    def _plain_words(self, command: Simple) -> bool:
+        """Takes the words that need no second look, which is usually all. Tells whether the command ended."""
+        text, words = self.text, command.words
+        while found := match_whole_word(text, self.position):
+            word, following = found.groups()
+            if not word or "\\\n" in word:
+                break
+            start = None if words else _match_assignment_start(word)
+            if start and start[2] == "[":
+                break
+            (command.assignments if start else words).append(word)
+            self.position = found.end()
+            if following in "\n;|)":
+                return True
+        return False
 
     def _expanded_alias_in(self, command: Simple) -> bool:
         continues = len(self.text) - self.position <= self._alias_continues_at

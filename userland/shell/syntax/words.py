@@ -80,10 +80,14 @@ _match_head = re.compile(rf"(!(?=[\w@*#?]))?({_PARAMETER_NAME})").match
 _match_operator = re.compile(
     r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|~~?|:(?=.)|@[QEPAaKkUuL]\Z|\Z", re.DOTALL
 ).match
+is_all_quoted = re.compile(r'"[^"]*"').fullmatch
 _match_reference = re.compile(rf"({NAME})(?:\[(.+)\])?", re.DOTALL).fullmatch
 
 
 def parse_assignment(word: str) -> Assignment | None:
+    name, equals, value = word.partition("=")
+    if equals and value[:1] != "(" and name.isidentifier() and name.isascii():
+        return Assignment(name, None, False, value, None)
     try:
         return Parser(word).assignment()
     except ShellSyntaxError:

@@ -101,7 +101,7 @@ _COMPUTED = {
     "BASH_ALIASES": (Computed(lambda sh: AssociativeArray(dict(sh.aliases))), ASSOCIATIVE),
     "BASH_ARGV0": (Computed(lambda sh: sh.name, _set_name), 0),
     "BASH_CMDS": (
-        Computed(lambda sh: AssociativeArray({name: at[0] for name, at in sh.settings.hashed.items()})),
+        Computed(lambda sh: AssociativeArray(dict(sh.settings.hashed))),
         ASSOCIATIVE,
     ),
     "BASH_COMMAND": (

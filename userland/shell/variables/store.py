@@ -48,6 +48,10 @@ class _EveryName:
         return True
 
 
+SEALED = _EveryName()
+"""As `guarded`, makes it an error to do anything that would come out differently in a subshell."""
+
+
 class Variables(ABC):
     """The variables of one shell. `guarded` holds the names whose assignment must go through `assign`."""
 
@@ -97,13 +101,19 @@ class Variables(ABC):
             return self.element(name, self.key(name, subscript)) if subscript else self.lookup(name)
         if isinstance(value, int):
             return str(value)
-        return value.read(self) if isinstance(value, Computed) else value
+        if not isinstance(value, Computed):
+            return value
+        if self.guarded is SEALED:
+            raise ShellError(f"{name}: its value depends on the subshell")
+        return value.read(self)
 
     def get(self, name: str) -> str | None:
         """Returns what `$name` expands to, or None if it is unset."""
         value = self.values.get(name)
         if value is None or type(value) is str:
             return value
+        if type(value) is int:
+            return str(value)
         found = self.lookup(name)
         if isinstance(found, IndexedArray):
             return found.items.get(0)
@@ -175,13 +185,25 @@ class Variables(ABC):
         self.exported = None
 
     def assign_element(self, name: str, key: Key, value: str, append: bool = False) -> None:
+        plain = self.values.get(name)
+        if type(plain) is IndexedArray and type(key) is int:
+            usual = key >= 0 and plain.owner is self.owner and self.flags[name] == INDEXED
+        else:
+            usual = (
+                type(plain) is AssociativeArray
+                and key != ""
+                and plain.owner is self.owner
+                and self.flags[name] == ASSOCIATIVE
+            )
+        if usual and not append and self.guarded is not SEALED:
+            return plain.set(key, value)  # type: ignore[union-attr]
         array = self.writable_array(name)
         index = self._position(name, array, key)
         if append or self.flags.get(name) not in (INDEXED, ASSOCIATIVE):
             value = self._converted(
                 self.attributes(name), array.items.get(index, "") if append else "", value
             )
-        array.set(index, value)
+        return array.set(index, value)
 
     def assign_array(self, name: str, entries: Sequence[str | Entry], append: bool = False) -> None:
         """Assigns an array literal. For an associative array, entries without keys alternate key and value."""
@@ -223,7 +245,7 @@ class Variables(ABC):
     def writable(self, name: str) -> int:
         """Returns the attributes of a variable that is about to change."""
         flags = self.flags.get(name, 0)
-        if flags & READONLY:
+        if flags & READONLY or self.guarded is SEALED:
             raise ShellError(f"{name}: readonly variable")
         return flags
 
@@ -367,8 +389,8 @@ class Variables(ABC):
     def _hidden_export(self, name: str) -> str | None:
         for scope in reversed(self.scopes):
             value, flags = scope.get(name, (None, None))
-            if isinstance(value, str) and flags and flags & EXPORT:
-                return value
+            if isinstance(value, str | int) and flags and flags & EXPORT:
+                return str(value)
         return None
 
 

@@ -1,0 +1,182 @@
+"""Starts commands in tasks of their own, joined by pipes, and waits for them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from stat import S_IFIFO
+from typing import TYPE_CHECKING
+
+from kernel.files import BytesFile, File, Stat
+from kernel.pipe import make_pipe
+from kernel.signals import SIGINT, SIGKILL, SIGPIPE, SIGTERM, Killed
+from kernel.task import Task
+from kernel.text import encode
+from userland.shell.builtins import BUILTINS
+from userland.shell.errors import AbortError, ShellError
+from userland.shell.execution import compiler, programs, script, traps
+from userland.shell.execution.jobs import Job
+from userland.shell.execution.printing import printed_by
+from userland.shell.execution.steps import Step
+from userland.shell.expansion.code import Code, waits
+from userland.shell.expansion.word import fields_piece, list_code
+from userland.shell.limits import MAX_SUBSHELL_DEPTH
+from userland.shell.syntax import tree
+from userland.shell.variables.store import SEALED
+
+if TYPE_CHECKING:
+    from userland.shell.state import Shell
+
+_LEVELS_PER_STACK = 32
+_PIPE_STAT = Stat(S_IFIFO | 0o600)
+
+
+@dataclass(slots=True)
+class Stage:
+    """What a subshell runs. `final` is its only command, if that is a simple one.
+
+    `words` expands a command that is nothing but words. Often the parent can do that, and then no copy of
+    the shell is needed: a program just starts, and `echo` or `printf` needs not even a task.
+    """
+
+    step: Step
+    final: tree.Node | None = None
+    words: Code | None = None
+
+    @staticmethod
+    def of(node: tree.Node) -> Stage:
+        inner = node.body if isinstance(node, tree.Subshell) else node
+        step = compiler.compile_command(inner)
+        if not isinstance(inner, tree.Simple):
+            return Stage(step)
+        name = "".join(inner.words[:1])
+        if inner.assignments or inner.redirects or (name in BUILTINS and name not in ("echo", "printf")):
+            return Stage(step, inner)
+        words = list_code(list(map(fields_piece, inner.words)))
+        return Stage(step, inner, None if waits(words) else words)
+
+    def arguments(self, sh: Shell) -> list[str] | None:
+        """Expands the words in the parent, unless that could differ in any way from a subshell doing it."""
+        if self.words is None or sh.watched or traps.ERR in sh.traps:
+            return None
+        guarded, sh.guarded = sh.guarded, SEALED
+        try:
+            argv: list[str] = self.words(sh)
+        except ShellError:
+            argv = []
+        finally:
+            sh.guarded = guarded
+        has_globs, sh.has_globs = sh.has_globs, False
+        return argv if argv and not has_globs and argv[0] not in sh.functions else None
+
+
+def fork(sh: Shell, argv: list[str] | None = None, fds: dict[int, File] | None = None) -> Task:
+    try:
+        return sh.task.fork(argv or sh.task.argv, sh.environment(), fds)
+    except OSError as failure:
+        raise AbortError(f"fork: {failure.strerror}") from None
+
+
+def start(sh: Shell, task: Task, stage: Stage, substitution: bool = False, deferred: bool = False) -> None:
+    """Starts a subshell, at once or, if `deferred`, when the parent next waits."""
+    if sh.subshell_level >= MAX_SUBSHELL_DEPTH:
+        task.exit(1)
+        raise AbortError(f"subshells are nested more than {MAX_SUBSHELL_DEPTH} levels deep")
+    child, step = sh.subshell(task), stage.step
+    child.final = stage.final
+    if substitution:
+        child.trace_level += 1
+        if "errexit" in sh.options and sh.options.isdisjoint(("inherit_errexit", "posix")):
+            child.options -= {"errexit"}
+    same_stack = child.outer_depth // _LEVELS_PER_STACK == sh.outer_depth // _LEVELS_PER_STACK
+    task.start(lambda _: script.run_to_exit(child, step), same_stack and not deferred)
+
+
+def connected_tasks(sh: Shell, count: int, ends: dict[int, File]) -> list[Task]:
+    """Forks tasks joined by pipes. `ends` replaces the first one's input and the last one's output."""
+    tasks: list[Task] = []
+    fds = {**sh.task.fds, **ends}
+    try:
+        for _ in range(count - 1):
+            reader, writer = make_pipe()
+            with writer:
+                tasks.append(fork(sh, None, {**fds, 1: writer}))
+            if len(tasks) > 1:
+                fds[0].release()
+            fds[0] = reader
+        tasks.append(fork(sh, None, fds))
+    except AbortError:
+        for task in tasks:
+            task.exit(1)
+        raise
+    finally:
+        if count > 1 and tasks:
+            fds[0].release()
+    return tasks
+
+
+async def run_stages(
+    sh: Shell, stages: list[Stage], node: tree.Node, output: File | None = None
+) -> list[int]:
+    """Runs a pipeline in the foreground or, given its `output`, as a command substitution."""
+    ends, done = {1: output} if output else {}, []
+    commands = [stage.arguments(sh) for stage in stages]
+    if commands[0] and len(stages) > 1 and (text := printed_by(sh, commands[0])) is not None:
+        ends[0], done, stages, commands = BytesFile(encode(text), _PIPE_STAT), [0], stages[1:], commands[1:]
+    found = []
+    for argv in commands:
+        found.append(await programs.system_program(sh, argv[0]) if argv and argv[0] not in BUILTINS else None)
+    tasks = connected_tasks(sh, len(stages), ends)
+
+    def begin() -> None:
+        for task, stage, argv, program in zip(tasks, stages, commands, found, strict=True):
+            if argv and program:
+                task.argv = argv
+                task.start(program.program)
+            else:
+                start(sh, task, stage, output is not None)
+
+    if output is None:
+        return done + await run_foreground(sh, tasks, begin, node)
+    begin()
+    return done + await wait_for(tasks)
+
+
+async def run_foreground(
+    sh: Shell, tasks: list[Task], begin: Callable[[], object], command: tree.Node
+) -> list[int]:
+    """Calls `begin` to start the tasks of one foreground job, and returns their statuses."""
+    if "monitor" in sh.options and not sh.subshell_level:
+        from userland.shell.interactive.job_control import run_job
+
+        make_group(tasks)
+        return await run_job(sh, tasks, begin, command)
+    begin()
+    statuses = await wait_for(tasks)
+    if tasks[-1].killed_by:
+        report_death(sh, Job(0, tasks, command))
+    return statuses
+
+
+async def wait_for(tasks: Sequence[Task]) -> list[int]:
+    """Waits for foreground tasks. If the shell is interrupted, they are too."""
+    statuses = []
+    try:
+        for task in tasks:
+            statuses.append(await task.wait() if task.status is None else task.status)
+    except BaseException as reason:
+        for task in tasks:
+            task.signal(reason.signal if isinstance(reason, Killed) else SIGKILL)
+        raise
+    return statuses
+
+
+def make_group(tasks: list[Task]) -> None:
+    for task in tasks:
+        task.pgid = tasks[0].pid
+
+
+def report_death(sh: Shell, job: Job) -> None:
+    """Says that a signal ended a job, unless it is one that users send on purpose."""
+    if job.tasks[-1].killed_by not in (0, SIGINT, SIGPIPE, SIGTERM):
+        sh.warn(f"{job.tasks[-1].pid:5} {job.state:24}{job.text}")

@@ -1,0 +1,106 @@
+"""Command substitution and process substitution."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from kernel.files import Capture
+from kernel.pipe import make_pipe
+from kernel.text import decode
+from userland.printf.escapes import join_bytes
+from userland.shell.errors import ShellError
+from userland.shell.execution import processes, redirects, script, subshells, traps
+from userland.shell.execution.jobs import Job, pipeline_status
+from userland.shell.execution.printing import printed_by
+from userland.shell.execution.steps import Step, settled
+from userland.shell.syntax import tree
+from userland.shell.syntax.parser import Parser
+
+if TYPE_CHECKING:
+    from userland.shell.execution.subshells import Stage
+    from userland.shell.state import Shell
+
+
+def _as_text(text: str, line: int) -> list[Stage]:
+    return [subshells.Stage(lambda child: script.run_text(child, text, line, "command substitution"))]
+
+
+@lru_cache(maxsize=1024)
+def _stages(text: str, line: int, extglob: bool) -> list[Stage]:
+    """Compiles a substitution. If it is one pipeline, its stages need no subshell around them."""
+    parser = Parser(text, line, extglob)
+    try:
+        node = parser.next_command()
+        if not node or parser.skip_newlines() or parser.unterminated_document:
+            return _as_text(text, line)
+    except ShellError:
+        return _as_text(text, line)
+    if isinstance(node, tree.Simple) and not (node.words or node.assignments) and len(node.redirects) == 1:
+        only = node.redirects[0]
+        if only.operator == "<" and not only.source:
+            return [subshells.Stage(lambda child: redirects.copy_to_output(child, only))]
+    return processes.stages_of(node)
+
+
+def _stages_for(sh: Shell, text: str, several: bool) -> list[Stage]:
+    if not (sh.aliases and "expand_aliases" in sh.options):
+        stages = _stages(text, sh.current.line, "extglob" in sh.options)
+        if len(stages) == 1 or (several and "lastpipe" not in sh.options and traps.ERR not in sh.traps):
+            return stages
+    return _as_text(text, sh.current.line)
+
+
+async def substitute(sh: Shell, text: str) -> str:
+    """Runs `$(text)`."""
+    stages = _stages_for(sh, text, several=True)
+    argv = stages[0].arguments(sh) if len(stages) == 1 else None
+    output = printed_by(sh, argv) if argv else None
+    if output is None:
+        capture = Capture()
+        try:
+            statuses = await subshells.run_stages(sh, stages, sh.current, capture)
+        finally:
+            capture.release()
+        output = decode(await capture.finished() if capture.references else capture.value())
+        sh.status = sh.substitution_status = pipeline_status(statuses, "pipefail" in sh.options)
+    else:
+        output, sh.status, sh.substitution_status = join_bytes(output), 0, 0
+    if "\0" in output:
+        sh.warn("warning: command substitution: ignored null byte in input")
+        output = output.replace("\0", "")
+    return output.rstrip("\n")
+
+
+def substitute_process(sh: Shell, text: str, direction: str) -> str:
+    """Starts `<(text)` or `>(text)`, and returns the path of the shell's end of the pipe."""
+    reader, writer = make_pipe()
+    ours, theirs = (reader, writer) if direction == "<" else (writer, reader)
+    fds = {fd: file for fd, file in sh.task.fds.items() if fd not in sh.substituted}
+    with theirs:
+        task = subshells.fork(sh, None, {**fds, int(direction == "<"): theirs})
+    sh.share_arrays()
+    subshells.start(sh, task, _stages_for(sh, text, several=False)[0], deferred=direction == ">")
+    sh.jobs.add(Job(0, [task], sh.current), listed=False)
+    sh.last_background = task.pid
+    descriptor = redirects.keep_open(sh, ours)
+    sh.substituted += (descriptor,)
+    return f"/dev/fd/{descriptor}"
+
+
+def closing_substitutions(step: Step) -> Step:
+    """Wraps a command so that the process substitutions in its words are closed when it ends."""
+
+    async def run(sh: Shell) -> int:
+        outer = sh.substituted
+        try:
+            outcome = await settled(step(sh))
+        finally:
+            for descriptor in sh.substituted[len(outer) :]:
+                redirects.install(sh, descriptor, None, None)
+            sh.substituted = outer
+        if sh.last_background in sh.task.kernel.tasks:
+            await sh.task.pause()  # A `>(...)` usually needs one more turn to finish its output.
+        return outcome
+
+    return run

@@ -1,0 +1,1 @@
+"""Compiles a loop or function that runs often into one Python function."""

@@ -1,0 +1,88 @@
+"""The two things that are compiled whole: the turns of a loop, and the body of a function."""
+
+from collections.abc import Awaitable, Callable, Iterator
+
+from userland.shell.execution import compiler
+from userland.shell.execution.steps import FAILED, Step
+from userland.shell.hot.commands import OUTCOME, CommandWriter
+from userland.shell.state import Shell
+from userland.shell.syntax import tree
+from userland.shell.templates import define, expression, statements
+
+Turns = Callable[[Shell, Step, Iterator[str] | None, int], Awaitable[int]]
+
+_BODY = """
+async def run(sh):
+    values = sh.values
+    BODY
+    return status
+"""
+_TURNS = """
+async def run(sh, head, items, result):
+    values = sh.values
+    while True:
+        sh.turns_left -= 1
+        if sh.turns_left < 0:
+            await sh.take_turn()
+        HEAD
+        BODY
+        result = status
+"""
+_NEXT_ITEM = """
+if sh.watched or NAME in sh.guarded:
+    GENERAL
+    if status:
+        return result
+else:
+    item = NEXT(items, None)
+    if item is None:
+        return result
+    values[NAME] = item
+"""
+_NEXT_COUNT = """
+if sh.watched:
+    GENERAL
+    if status:
+        return result
+else:
+    sh.current = NODE
+    try:
+        WORK
+        if not TEST:
+            return result
+    except ShellError as failure:
+        test_failed(sh, "((", failure)
+        return FAILED
+"""
+
+
+def compile_body(body: tree.Node) -> Step:
+    writer = CommandWriter()
+    step: Step = define(statements(_BODY, BODY=writer.block_of(body, False)), writer.namespace)
+    return step
+
+
+def compile_turns(loop: tree.While | tree.For | tree.ArithmeticFor, tested: bool) -> Turns:
+    """Returns `run(sh, head, items, result)`, which goes on with a loop that has had its first turn.
+
+    It returns the loop's status, or a negative outcome for the ordinary loop to deal with.
+    """
+    writer = CommandWriter()
+    general = statements(OUTCOME, CALL=expression("head(sh)"))
+    if isinstance(loop, tree.While):
+        writer.command(loop.condition, True)
+        writer.emit("if not status:\n return result" if loop.until else "if status:\n return result")
+    elif isinstance(loop, tree.For) and loop.keyword == "for":
+        writer.emit(_NEXT_ITEM, NAME=loop.name, GENERAL=general, NEXT=writer.shared(next))
+    elif isinstance(loop, tree.ArithmeticFor) and not compiler.runs_commands(loop.condition + loop.step):
+        with writer.nested() as work:
+            writer.arithmetic(loop.step or "1")
+            test = writer.arithmetic(loop.condition or "1", True)
+        writer.emit(
+            _NEXT_COUNT, GENERAL=general, NODE=writer.shared(loop), WORK=work, TEST=test, FAILED=FAILED
+        )
+    else:
+        writer.emit("GENERAL\nif status:\n return result", GENERAL=general)
+    body = writer.block_of(loop.body, tested)
+    turns: Turns = define(statements(_TURNS, HEAD=writer.block, BODY=body), writer.namespace)
+    return turns
