@@ -16,7 +16,7 @@ WORKLOADS = [
     Workload("grep expression", "grep -E '(PUT|DELETE) /api/[a-z]+/[0-9]+ 5' app.log", 50_000, inputs.log),
     Workload("grep parts", r"grep -oE '[0-9]+\.[0-9]+\.[0-9]+\.[0-9]+' app.log | wc -l", 50_000, inputs.log),
     Workload("grep words, not ASCII", "grep -inw café words.txt", 50_000, inputs.foreign_prose),
-    Workload("grep tree", r"grep -rnE 'def [a-z_]+\(self' src | sort", 1_000, inputs.source_tree),
+    Workload("grep tree", r"grep -rhnE 'def [a-z_]+\(self' src | sort", 1_000, inputs.source_tree),
     Workload("sed substitute", "sed 's/api/v2/' app.log", 50_000, inputs.log),
     Workload("sed groups", r"sed -E 's/^([0-9]+)-([0-9]+)-([0-9]+)/\3.\2.\1/' app.log", 50_000, inputs.log),
     Workload("sed ranges", "sed -n '/ERROR/,/WARN/{/GET/p}' app.log", 50_000, inputs.log),
@@ -27,5 +27,5 @@ WORKLOADS = [
         inputs.source_tree,
         prepare="sed -i 's/this/self/g' src/*/*/*.py",
     ),
-    Workload("diff", "diff -u -L old -L new old new", 20_000, two_versions),
+    Workload("diff", "diff -u old new | tail -n +3", 20_000, two_versions),
 ]

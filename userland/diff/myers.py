@@ -5,8 +5,9 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# The search is quadratic in the number of edits. Past this many it settles for a good split.
-_MAX_ROUNDS = 400
+# The search is quadratic in the number of edits. After this many rounds it settles for a good split, and
+# each time that it does so it becomes less patient.
+_MOST_ROUNDS, _FEWEST_ROUNDS = 800, 100
 _ROUNDS_BETWEEN_PAUSES = 16
 
 
@@ -38,6 +39,7 @@ def mark_edits(
     old: Sequence[T], new: Sequence[T], deleted: bytearray, inserted: bytearray, minimal: bool
 ) -> Iterator[None]:
     """Sets the flags of the items outside a longest common subsequence, pausing now and then."""
+    patience = len(old) + len(new) if minimal else _MOST_ROUNDS
     boxes = [(0, len(old), 0, len(new))]
     while boxes:
         left, right, top, bottom = boxes.pop()
@@ -49,7 +51,8 @@ def mark_edits(
             deleted[left:right] = b"\1" * (right - left)
             inserted[top:bottom] = b"\1" * (bottom - top)
         else:
-            x, y = yield from _middle(old, new, left, right, top, bottom, minimal)
+            x, y, best = yield from _middle(old, new, left, right, top, bottom, patience)
+            patience = patience if best else max(_FEWEST_ROUNDS, patience // 2)
             boxes += (x, right, y, bottom), (left, x, top, y)
 
 
@@ -63,15 +66,14 @@ def _widen(reach: dict[int, int], span: range, lowest: int, highest: int, unreac
 
 
 def _middle(
-    old: Sequence[T], new: Sequence[T], left: int, right: int, top: int, bottom: int, minimal: bool
-) -> Generator[None, None, tuple[int, int]]:
-    """The point at which searches from both corners meet. Diagonal `d` holds the points with x - y = d."""
+    old: Sequence[T], new: Sequence[T], left: int, right: int, top: int, bottom: int, patience: int
+) -> Generator[None, None, tuple[int, int, bool]]:
+    """Where searches from both corners meet, and whether they did. Diagonal `d` is where x - y = d."""
     first, last = left - top, right - bottom
     forward, backward = {first: left}, {last: right}
     ahead, behind = range(first, first - 1, -2), range(last, last - 1, -2)
     odd = (first - last) & 1
-    rounds = 0
-    while minimal or rounds < _MAX_ROUNDS:
+    for rounds in range(1, patience + 1):
         ahead = _widen(forward, ahead, left - bottom, right - top, -1)
         for diagonal in ahead:
             below, above = forward[diagonal - 1], forward[diagonal + 1]
@@ -81,7 +83,7 @@ def _middle(
                 x += common_prefix(old, x, new, y, min(right - x, bottom - y))
             forward[diagonal] = x
             if odd and diagonal in behind and backward[diagonal] <= x:
-                return x, x - diagonal
+                return x, x - diagonal, True
         behind = _widen(backward, behind, left - bottom, right - top, right + bottom + 1)
         for diagonal in behind:
             below, above = backward[diagonal - 1], backward[diagonal + 1]
@@ -91,9 +93,8 @@ def _middle(
                 x -= common_suffix(old, x, new, y, min(x - left, y - top))
             backward[diagonal] = x
             if not odd and diagonal in ahead and x <= forward[diagonal]:
-                return x, x - diagonal
-        rounds += 1
+                return x, x - diagonal, True
         if rounds % _ROUNDS_BETWEEN_PAUSES == 0:
             yield
     reached = ((min(forward[diagonal], right, bottom + diagonal), diagonal) for diagonal in ahead)
-    return max(((x, x - diagonal) for x, diagonal in reached), key=sum)
+    return max(((x, x - diagonal, False) for x, diagonal in reached), key=sum)

@@ -2,6 +2,7 @@
 
 from userland.regex.compiled import Matcher, Regex, compile
 from userland.regex.syntax import (
+    BYTES,
     DOTALL,
     GREP,
     IGNORE_CASE,
@@ -16,6 +17,7 @@ from userland.regex.syntax import (
 )
 
 __all__ = [
+    "BYTES",
     "DOTALL",
     "GREP",
     "IGNORE_CASE",

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from collections.abc import Sequence as Items
 from dataclasses import dataclass, field
 
+from userland.locale import decode_bytewise
 from userland.regex.emit import Emitter
 from userland.regex.syntax import (
     Anchor,
+    Backreference,
     Char,
     Choice,
     Edge,
@@ -16,6 +18,7 @@ from userland.regex.syntax import (
     Repeat,
     Sequence,
     Set,
+    descendants,
 )
 
 _ACCEPT = 0
@@ -71,16 +74,19 @@ def _holds(edge: Edge, before: str, after: str) -> bool:
 
 
 def _character(unit: str | int) -> str:
-    return chr(unit) if isinstance(unit, int) else unit
+    return decode_bytewise(bytes([unit])) if isinstance(unit, int) else unit
 
 
 class Automaton:
-    """Works on text, and on bytes that are ASCII."""
+    """Works on text, and on bytes that are ASCII or in the C locale."""
 
     def __init__(self, tree: Node, emitter: Emitter) -> None:
         self._emitter = emitter
         self._steps = [_Step([])]
         self._samples = set(_SAMPLES)
+        self.exact = True
+        """False if a back-reference was taken to be its group over again, which accepts too much."""
+        self._groups = {node.index: node for node in descendants(tree) if isinstance(node, Group)}
         self._start = self._build(tree, _ACCEPT)
         # A loop in front of the start lets one pass try every starting point.
         self._anywhere = self._add(_Step([self._start]))
@@ -105,6 +111,11 @@ class Automaton:
                 return self._add(_Step([following], edge=edge))
             case Group(body, _):
                 return self._build(body, following)
+            case Backreference(index, _) if index in self._groups and not any(
+                isinstance(inner, Anchor | Backreference) for inner in descendants(self._groups[index])
+            ):
+                self.exact = False
+                return self._build(self._groups[index], following)
             case Sequence(items):
                 for item in reversed(items):
                     following = self._build(item, following)
@@ -195,6 +206,8 @@ class Automaton:
 
     def first_is_longest(self) -> bool:
         """Proves that on no subject does a path that backtracking gives up lead to a longer match."""
+        if not self.exact:
+            return False
         alphabet = ["", *self._alphabet()]
         kinds = ("", "\n", "w", " ") if self._anchored else ("",)
         pending: list[tuple[tuple[int, ...], frozenset[int], str]]

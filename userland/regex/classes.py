@@ -152,19 +152,26 @@ def _members(node: Set, ascii_only: bool) -> tuple[Ranges, list[str]]:
     return _merged(ranges), expressions
 
 
-def spell_set(node: Set, ascii_only: bool, newline: bool) -> str:
-    """One `re` atom for the set. With `ascii_only` it need only be right for ASCII subjects."""
-    ranges, expressions = _members(node, ascii_only)
+def spell_byte_set(node: Set, newline: bool, high_bytes: bool) -> str:
+    """One `re` atom for the set, right for ASCII subjects and, with `high_bytes`, for the C locale."""
+    ranges, _ = _members(node, ascii_only=True)
+    if any(name.startswith("^") for name in node.classes):
+        ranges.append(_INVALID_BYTES)
+    last, foreign = (_INVALID_BYTES[1], [(128, _INVALID_BYTES[0] - 1)]) if high_bytes else (127, [])
     banned = [] if newline else [(10, 10)]
-    if ascii_only:
-        outside = _merged((ranges if node.negated else _complement(ranges, 127)) + banned)
-        inside = _complement(outside, 127)
-        if inside == [(0, 127)]:
-            return "(?s:.)"
-        outside = _complement(inside, 127)
-        if node.negated and len(outside) == 1:
-            return f"[^{_spell(outside)}]"
-        return f"[{_spell(inside)}]" if inside else NEVER
+    inside = _complement((ranges if node.negated else _complement(ranges, last)) + banned + foreign, last)
+    outside = _complement(inside + foreign, last)
+    if not outside:
+        return "(?s:.)"
+    if node.negated and len(outside) == 1:
+        return "." if outside == [(10, 10)] else f"[^{_spell(outside)}]"
+    return f"[{_spell(inside)}]" if inside else NEVER
+
+
+def spell_set(node: Set, newline: bool) -> str:
+    """One `re` atom for the set, right for any text."""
+    ranges, expressions = _members(node, ascii_only=False)
+    banned = [] if newline else [(10, 10)]
     if node.negated:
         listed = _spell(_merged([*ranges, *banned, _INVALID_BYTES]))
         if expressions in ([], [r"\w"], [r"\d"]):

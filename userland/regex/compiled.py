@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, AnyStr, TypeAlias
 
+from kernel.text import decode, encode
+from userland.locale import decode_bytewise
 from userland.regex import analysis, rewrite
 from userland.regex.emit import Emitter
 from userland.regex.posix import PosixParser
 from userland.regex.syntax import (
+    BYTES,
     LINES,
     MULTILINE,
     TOO_BIG,
@@ -47,6 +50,8 @@ class Regex:
     def __init__(self, patterns: tuple[str, ...], syntax: Syntax, flags: int) -> None:
         self.syntax = syntax
         self.flags = flags
+        self.decode = decode_bytewise if flags & BYTES else decode
+        """Makes a subject out of bytes."""
         self.groups = 0
         self.names: dict[str, int] = {}
         self.keeps: list[int] = []  # The empty groups that stand for \K.
@@ -60,6 +65,8 @@ class Regex:
 
     def _parse(self, pattern: str) -> Node:
         parser: PerlParser | PosixParser
+        if self.flags & BYTES:
+            pattern = decode_bytewise(encode(pattern))
         if self.syntax >= Syntax.PERL:
             from userland.regex import perl
 
@@ -98,6 +105,14 @@ class Regex:
         return any(isinstance(node, Char) and node.fold for node in descendants(self.tree))
 
     @cached_property
+    def names_bytes(self) -> bool:
+        """Whether it spells out a byte that is not a character in UTF-8."""
+        nodes = descendants(self.tree)
+        codes = [ord(node.char) for node in nodes if isinstance(node, Char)]
+        codes += [high for node in nodes if isinstance(node, Set) for _, high in node.ranges]
+        return any(0xDC80 <= code <= 0xDCFF for code in codes)
+
+    @cached_property
     def literal(self) -> str | None:
         """The one string that matches, if the expression is no more than that: use `str` methods then."""
         text = None if self.folds or self.groups else analysis.literal(self.tree)
@@ -106,7 +121,7 @@ class Regex:
     @cached_property
     def bytewise(self) -> bool:
         """Whether `binary` is right for every subject, and not only for ASCII."""
-        return analysis.bytewise(self.tree) and self.direct
+        return bool(self.flags & BYTES) or (analysis.bytewise(self.tree) and self.direct)
 
     @cached_property
     def text(self) -> "Matcher[str]":
@@ -160,11 +175,11 @@ class Regex:
 
     def build(self, tree: Node, suffix: AnyStr, ascii_only: bool, prefix: str = "") -> re.Pattern[AnyStr]:
         """Compiles a variant of the expression, then `suffix`, whose type is that of the subjects."""
-        emitter = Emitter(ascii_only, isinstance(suffix, bytes), bool(self.flags & LINES))
+        emitter = Emitter(ascii_only, isinstance(suffix, bytes), self.flags)
         source = prefix + emitter.emit(tree if prefix else rewrite.expose_start(tree))
         try:
             if isinstance(suffix, bytes):
-                return re.compile(source.encode("utf-8", "surrogatepass") + suffix)
+                return re.compile(encode(source) + suffix)
             return re.compile(source + suffix, re.ASCII if ascii_only else 0)
         except re.error as error:
             raise RegexError(error.msg) from error
@@ -185,7 +200,7 @@ class Regex:
         from userland.regex.automaton import Automaton, Unsupported
 
         try:
-            return Automaton(tree, Emitter(False, False, bool(self.flags & LINES)))
+            return Automaton(tree, Emitter(False, False, self.flags))
         except Unsupported:
             return None
 
@@ -202,7 +217,9 @@ class Regex:
     def explosive(self) -> bool:
         """Whether a failing search could backtrack for ever, and an automaton can prevent it."""
         loops = map(self._automaton_for, analysis.nested_loops(self.tree))
-        return any(loop and loop.ambiguous() for loop in loops) and self._automaton is not None
+        return any(loop and loop.ambiguous() for loop in loops) and bool(
+            self._automaton and self._automaton.exact
+        )
 
     @cached_property
     def first_is_longest(self) -> bool:

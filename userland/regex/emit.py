@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from userland.regex.classes import NEVER, case_variants, spell_set
+from userland.regex.classes import NEVER, case_variants, spell_byte_set, spell_set
 from userland.regex.syntax import (
+    BYTES,
+    LINES,
     Anchor,
     Backreference,
     Char,
@@ -40,7 +42,7 @@ class Emitter:
 
     ascii_only: bool
     binary: bool
-    lines: bool
+    flags: int
 
     def emit(self, node: Node) -> str:
         match node:
@@ -49,7 +51,9 @@ class Emitter:
             case Sequence(items):
                 return "".join([self.emit(item) for item in items])
             case Set():
-                return spell_set(node, self.ascii_only, newline=not self.lines)
+                newline, high_bytes = not self.flags & LINES, bool(self.flags & BYTES)
+                narrow = self.ascii_only or high_bytes
+                return spell_byte_set(node, newline, high_bytes) if narrow else spell_set(node, newline)
             case Repeat(body, least, most, manner):
                 operator = _OPERATORS.get((least, most)) or f"{{{least},{'' if most is None else most}}}"
                 return f"(?:{self.emit(body)}){operator}{manner}"
@@ -65,7 +69,7 @@ class Emitter:
                 return self._special(node)
 
     def _char(self, node: Char) -> str:
-        if node.char == "\n" and self.lines:
+        if node.char == "\n" and self.flags & LINES:
             return NEVER
         if node.fold and len(variants := sorted(case_variants(node.char))) > 1:
             if self.binary and not node.char.isascii():

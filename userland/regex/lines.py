@@ -11,7 +11,19 @@ from kernel.text import decode, encode
 from userland.regex import analysis
 from userland.regex.compiled import Matcher, Regex, compile
 from userland.regex.probes import Plan, plans
-from userland.regex.syntax import IGNORE_CASE, LINES, WHOLE, Anchor, Char, Edge, Node, Syntax
+from userland.regex.syntax import (
+    BYTES,
+    IGNORE_CASE,
+    LINES,
+    WHOLE,
+    Anchor,
+    Backreference,
+    Char,
+    Edge,
+    Node,
+    Syntax,
+    descendants,
+)
 
 Span = tuple[int, int]
 """A line's start and end in its block, the terminator included."""
@@ -28,6 +40,7 @@ class LineFinder:
         self, patterns: tuple[str, ...], syntax: Syntax, flags: int, terminator: bytes, by_line: bool = True
     ) -> None:
         self.terminator = terminator
+        self.flags = flags
         self._arguments = patterns, syntax, flags | (LINES if by_line and terminator == b"\n" else 0)
         self._whole_lines: frozenset[bytes] | None = None
         self.warnings: list[str] = []
@@ -41,6 +54,15 @@ class LineFinder:
     @cached_property
     def regex(self) -> Regex:
         return compile(*self._arguments)
+
+    def occurs(self, block: bytes) -> bool:
+        plan = self._plan(block)
+        if plan and plan.decisive:
+            haystack = self._haystack(block)
+            return any(each.search(haystack) for each in plan.passes)
+        if plan and not self._dense(block, plan):
+            return bool(self._by_plan(block, plan))
+        return any(self._verdicts(block, block[:-1].split(self.terminator)))
 
     def count(self, block: bytes) -> int:
         plan = self._plan(block)
@@ -102,6 +124,8 @@ class LineFinder:
         regex = self.regex
         if self.terminator != b"\n" or regex.nullable or regex.explosive or len(regex.keeps) > 1:
             return None
+        if not regex.direct and any(isinstance(node, Backreference) for node in descendants(regex.tree)):
+            return None  # The search for a longer match could run to the end of the block.
         matcher = regex.for_bytes(block)
         plan = None if matcher and self._starts_plainly else self._plan(block)
         if plan and not self._dense(block, plan):
@@ -160,7 +184,7 @@ class LineFinder:
 
     @cached_property
     def _bytewise(self) -> bool:
-        return analysis.bytewise(self.regex.test_tree)
+        return bool(self.flags & BYTES) or analysis.bytewise(self.regex.test_tree)
 
     def _on_bytes(self, block: bytes) -> bool:
         return self._blockwise and not self.regex.explosive and (self._bytewise or block.isascii())
@@ -187,7 +211,7 @@ class LineFinder:
         if not self.regex.explosive and (self._bytewise or block.isascii()):
             return map(self._test_bytes, lines)
         matcher = self.regex.text_test
-        texts = decode(block[:-1]).split(decode(self.terminator))
+        texts = self.regex.decode(block[:-1]).split(decode(self.terminator))
         return map(matcher.match if self._anchored else matcher.search, texts)
 
     def _filter(self, block: bytes, invert: bool) -> bytes:

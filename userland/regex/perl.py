@@ -3,8 +3,10 @@
 import re
 from typing import Literal
 
+from userland.locale import decode_bytewise
 from userland.regex.classes import ASCII_CLASSES, property_class
 from userland.regex.syntax import (
+    BYTES,
     DOTALL,
     IGNORE_CASE,
     MULTILINE,
@@ -253,9 +255,9 @@ class PerlParser(Reader):
     def _escaped_character(self) -> str:
         if found := self._scan(_CODE_POINT):
             code = int(found[4], 8) if found[4] else int(found[found.lastindex or 0], 16)
-            if code > 0x10FFFF:
+            if code > (0xFF if self.flags & BYTES else 0x10FFFF) or 0xD800 <= code <= 0xDFFF:
                 raise RegexError("character code point value in \\x{} or \\o{} is too large")
-            return chr(code)
+            return decode_bytewise(bytes([code])) if self.flags & BYTES else chr(code)
         if found := self._scan("c([ -~])"):
             return chr(ord(found[1].upper()) ^ 64)
         char = self.next(self._error("\\"))

@@ -4,6 +4,7 @@ import re
 
 from userland.regex.classes import POSIX_CLASSES
 from userland.regex.syntax import (
+    BYTES,
     GREP,
     MULTILINE,
     SED,
@@ -185,7 +186,8 @@ class PosixParser(Reader):
             return None
         char, self.position = found
         spelt, end = found
-        while "\udcc2" <= char <= "\udcf4" and len(spelt) < 4 and self.text.startswith("\\", end):
+        leads = "\udcc2" <= char <= "\udcf4" and not self.flags & BYTES
+        while leads and len(spelt) < 4 and self.text.startswith("\\", end):
             found = character_escape(self.text, end + 1, self.awk)
             if found is None:
                 break

@@ -124,7 +124,8 @@ def plans(regex: Regex, ascii_subject: bool) -> list[Plan]:
     )
     if entangled or cased or regex.explosive:
         ways = [[_Cut([], cut.literal, [], exact=False) for cut in way] for way in ways]
-    return [Plan(regex, way, ascii_subject) for way in ways]
+    result = [Plan(regex, way, ascii_subject) for way in ways]
+    return sorted(result, key=lambda plan: not (plan.decisive and min(map(len, plan.needles)) > 2))
 
 
 def _minds_case(node: Set) -> bool:

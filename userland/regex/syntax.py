@@ -34,6 +34,7 @@ DOTALL: Final = 32  # Perl dialects only.
 VERBOSE: Final = 64  # Perl dialects only.
 GREP: Final = 128  # grep's tolerance of stray operators.
 SED: Final = 256  # sed's character escapes, such as \n and \x41.
+BYTES: Final = 512  # The C locale: each byte is a character, as `decode_bytewise` gives them.
 
 
 class Edge(Enum):

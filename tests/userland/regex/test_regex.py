@@ -15,6 +15,7 @@ from userland.regex.lines import line_finder
     [
         (Syntax.BASIC, r"*a\{2\}^\+$b", "*aa^^$b", "*aa^^$b"),
         (Syntax.BASIC, r"\(a\|ab\)\1*", "abab", "abab"),
+        (Syntax.BASIC, r"\(a*\)\(ab\)*\1\?", "aabab", "aabab"),
         (Syntax.EXTENDED, r"[]\-]+", "a]\\-", "]\\-"),
         (Syntax.EXTENDED, "a$", "a\n", None),
         (Syntax.EXTENDED, "a.b", "a\nb", "a\nb"),

@@ -110,6 +110,17 @@ async def test_context_and_numbers_carry_across_blocks(same):
         await same("grep", *shlex.split(options), "f")
 
 
+@pytest.mark.parametrize(
+    "command", ["-o 'caf.'", "-n '[^ -~]'", r"-Pbo '[\x80-\xff]+'", "-io é", r"-Eo '\W|\W.'"]
+)
+async def test_c_locale_matches_bytes(same, command):
+    await same("grep", *shlex.split(command), "b", "latin", files=FILES, env={"LC_ALL": "C"})
+
+
+async def test_stops_reading_after_the_last_wanted_line(sh):
+    assert (await sh("{ grep -m1 b; cat; } < f", files={"f": "a\nb\nc\n"})).out == "b\nc\n"
+
+
 async def test_many_words(same):
     words = [f"{'ab' * (n % 4)}{n * 7}" for n in range(300)]
     files = {"words": "\n".join(words), "f": "".join(f"{'AB' * (n % 3)}{n} ab{n}\n" for n in range(400))}

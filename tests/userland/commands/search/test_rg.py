@@ -74,6 +74,7 @@ foo plain
 --passthru -n café r/docs/guide.md
 -Un 'a,\n\s+b' r
 -Uo '(?s)foo\(.*?\)' r
+-U --column '(?i)foo' r/docs/guide.md
 -Uvn 'a,\n\s+b' r/src/build
 'a,\n' r
 -P 'foo(?=\()' r

@@ -29,6 +29,10 @@ s/e/E/2g f
 -E 's/(o|on|one)( t)?/[\1]/' f
 -E 's/t(w|o?)+/[\1]/' f
 -n '2,~2p' f
+'s/\xc3//g' f
+'2,4s/e/E/;1d' f
+-n '/two/,/five/{/r/p}' f g
+'/two/,/five/!d' f f
 's|/|\||;s,[,/],x,' f
 's/\x65/\x26/;s/\d111/\o101/' f
 -n 's/e\(.\)/\1/p' f
@@ -100,6 +104,24 @@ async def test_matches_gnu(same, command):
 @pytest.mark.parametrize("script", ["s/a/b", "p;k", "s/a/b/gg", "/x", "1,2q", "pp", "{p", "y/a/bc/"])
 async def test_errors_are_worded_as_gnu(run, real, script):
     assert (await run("sed", "-e", "p", "-e", script)).err == real("sed", "-e", "p", "-e", script).err
+
+
+@pytest.mark.parametrize(
+    "script", ["s/./x/g", r"s/[\x80-\xff]/?/g", "s/é*$//;s/[^a]/&&/2", "y/é/ab/", "G;s/É./é/"]
+)
+async def test_c_locale_edits_bytes(same, script):
+    await same("sed", script, "f", "latin", files=FILES, env={"LC_ALL": "C"})
+
+
+async def test_runs_commands(same):
+    await same("sed", "-e", "1e echo first", "-e", "s/^b/echo &&/e", "g", files=FILES)
+
+
+async def test_in_place_leaves_other_links_alone(run, fs):
+    await fs.write_file("f", b"a\n")
+    await fs.link("f", "hard")
+    await run("sed", "-i", "s/a/b/", "f", "g", files={"g": "aa\n"})
+    assert [await fs.read_file(name) for name in ("f", "hard", "g")] == [b"b\n", b"a\n", b"ba\n"]
 
 
 async def test_state_carries_across_blocks(same):

@@ -180,7 +180,7 @@ async def _exclusions(task: Task, args: Arguments) -> list[Callable[[str], objec
     options=OPTIONS,
     notes="The status is 0 if the inputs are the same, 1 if they differ, and 2 after an error.",
     differences=(
-        "Without -d, over 800 moved lines in one stretch may be shown with more changes than GNU's.",
+        "Without -d, over 1,600 moved lines in one stretch may be shown with more changes than GNU's.",
         "There is no --paginate, --palette or --ignore-file-name-case.",
     ),
     failure=2,

@@ -2,9 +2,13 @@
 
 import sys
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
 
 from kernel.task import Task
 from kernel.text import encode
+from userland import regex
+from userland.choices import choose
 from userland.commands.search.grep.printer import Colour, Layout
 from userland.commands.search.grep.scanner import Extent
 from userland.commands.search.reading import read_lines
@@ -58,6 +62,12 @@ OPTIONS = (
     Option("--color[=WHEN], --colour[=WHEN]", "highlight 'always', 'never' or 'auto'"),
     Option("-U, --binary", "keep carriage returns (always so)"),
 )
+_SYNTAXES = {
+    "basic-regexp": regex.Syntax.BASIC,
+    "extended-regexp": regex.Syntax.EXTENDED,
+    "fixed-strings": regex.Syntax.FIXED,
+    "perl-regexp": regex.Syntax.PERL,
+}
 _COLOURS = {"ms": "01;31", "mc": "01;31", "fn": "35", "ln": "32", "bn": "32", "se": "36"}
 
 
@@ -82,7 +92,7 @@ def _number(text: str) -> int | None:
     return -value if text.strip().startswith("-") else value
 
 
-def extent(args: Arguments) -> Extent:
+def _extent(args: Arguments) -> Extent:
     lengths = []
     for key in ("before-context", "after-context"):
         text = args.get(key, args.get("context", "0"))
@@ -94,6 +104,56 @@ def extent(args: Arguments) -> Extent:
     if most is None:
         raise CommandError("invalid max count")
     return Extent(lengths[0], lengths[1], sys.maxsize if most < 0 else most)
+
+
+def _choose(args: Arguments, key: str, shorthands: dict[str, str], default: str) -> str:
+    return shorthands.get(args.last_of(key, *shorthands) or key) or args.get(key, default)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    syntax: regex.Syntax
+    flags: int
+    extent: Extent
+    summary: str | None
+    """The key of -l, -L or -c."""
+    naming: str | None
+    """The key of -H or -h."""
+    binary: str
+    directories: str
+    has_globs: bool
+
+
+@lru_cache(maxsize=64)
+def settings(given: tuple[tuple[str, str | None], ...]) -> Settings:
+    """Cached, because scripts run grep in loops, on a line at a time."""
+    args = Arguments(list(given), [])
+    syntaxes = {_SYNTAXES[key] for key, _ in given if key in _SYNTAXES} or {regex.Syntax.BASIC}
+    if len(syntaxes) > 1:
+        raise CommandError("conflicting matchers specified")
+    flags = regex.WHOLE if "line-regexp" in args else regex.WORDS if "word-regexp" in args else 0
+    if args.last_of("ignore-case", "no-ignore-case") == "ignore-case":
+        flags |= regex.IGNORE_CASE
+    binary = _choose(args, "binary-files", {"text": "text", "I": "without-match"}, "binary")
+    if binary not in ("binary", "text", "without-match"):
+        raise CommandError("unknown binary-files type")
+    directories = _choose(
+        args, "directories", {"recursive": "recurse", "dereference-recursive": "recurse"}, "read"
+    )
+    if args.get("devices", "read") not in ("read", "skip"):
+        raise CommandError("unknown devices method")
+    return Settings(
+        syntaxes.pop(),
+        flags | regex.GREP,
+        _extent(args),
+        summary=args.last_of("files-with-matches", "files-without-match") or args.last_of("count"),
+        naming=args.last_of("with-filename", "no-filename"),
+        binary=binary,
+        directories=choose(
+            "--directories", directories, {word: word for word in ("read", "recurse", "skip")}
+        ),
+        has_globs=any(key.startswith(("include", "exclude")) for key, _ in given),
+    )
 
 
 def layout(task: Task, args: Arguments) -> Layout:

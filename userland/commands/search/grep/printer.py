@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kernel.text import decode, encode
+from kernel.files import Stat
+from kernel.text import encode
 from userland.regex.lines import LineFinder, match_start
 
 
@@ -56,10 +57,10 @@ class Printer:
     def paint(self, role: str, text: bytes) -> bytes:
         return self.layout.colours.get(role, _PLAIN)(text)
 
-    def begin(self, name: str, size: int | None) -> None:
+    def begin(self, name: str, stat: Stat) -> None:
         self.name = encode(name)
         if self.layout.tabs:
-            self._width = 19 if size is None else len(str(size + self.layout.numbers))
+            self._width = len(str(stat.size + self.layout.numbers)) if stat.is_file else 19
 
     def end(self) -> None:
         """The file that `begin` named is finished."""
@@ -72,6 +73,8 @@ class Printer:
     def name_field(self, separator: bytes) -> bytes:
         if not self.layout.names:
             return b""
+        if self.plain and not self.layout.null:
+            return self.name + separator
         return self.paint("fn", self.name) + (b"\0" if self.layout.null else self.paint("se", separator))
 
     def file_name(self) -> None:
@@ -96,9 +99,10 @@ class Printer:
     def numbered(self, lines: list[tuple[int, bytes]]) -> None:
         """Prints selected lines that need no prefix but the name and their numbers."""
         separator = self.layout.separators[1]
-        template = (self.name_field(separator) + b"\n" + separator).replace(b"%", b"%%")
-        before, _, after = template.rpartition(b"\n")
-        self.pieces += map((before + b"%d" + after + b"%b").__mod__, lines)
+        template = (
+            self.name_field(separator).replace(b"%", b"%%") + b"%d" + separator.replace(b"%", b"%%") + b"%b"
+        )
+        self.pieces += map(template.__mod__, lines)
 
     def prefix(self, number: int, offset: int, selected: bool, column: int = 0) -> bytes:
         layout = self.layout
@@ -115,7 +119,8 @@ class Printer:
 
     def matches(self, line: bytes) -> Iterator[tuple[int, int, re.Match[str]]]:
         """Each match with its start and end in bytes."""
-        text, regex = decode(line), self.finder.regex
+        regex = self.finder.regex
+        text = regex.decode(line)
         position = offset = 0
         for found in regex.matches(text):
             start = offset + len(encode(text[position : match_start(regex, found)]))

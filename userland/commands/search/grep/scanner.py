@@ -33,20 +33,26 @@ class Scanner:
         self._uncounted = b""  # Text before `_held` whose lines are counted only if another block comes.
         self._printed = -1  # The place in the file at which printing stopped.
         self._owed = 0  # Lines of trailing context.
+        self.binary_at = -1
+        """Where the first NUL was met, for callers that look."""
 
     @property
     def finished(self) -> bool:
         return self.count >= self._extent.most and not self._owed
 
-    def tally(self, block: bytes) -> int:
-        """Counts the selected lines of a block without printing them."""
+    def tally(self, block: bytes, first_only: bool) -> int:
+        """Counts the selected lines of a block without printing them, and returns the total so far."""
+        if first_only and not self._printer.invert:
+            self.count += self._finder.occurs(block)
+            self.offset += len(block)
+            return self.count
         count = self._finder.count(block)
         if self._printer.invert:
             count = block.count(self._terminator) - count
         count = min(count, self._extent.most - self.count)
         self.count += count
         self.offset += len(block)
-        return count
+        return self.count
 
     def feed(self, block: bytes) -> None:
         printer, extent, layout = self._printer, self._extent, self._printer.layout
@@ -59,7 +65,8 @@ class Scanner:
             self.unused = block[spans[wanted - 1][1] :]
         del spans[wanted:]
         self.count += len(spans)
-        self._number += self._uncounted.count(self._terminator)
+        if self._uncounted:
+            self._number += self._uncounted.count(self._terminator)
         self._counted = 0
         if alone and layout.numbers and printer.whole_lines:
             self._feed_numbered(block, spans)

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from stat import S_IFDIR, S_IFLNK, S_IFREG
 from typing import Protocol, Self
 
-from kernel.files import BLOCK, BytesFile, File, Stat
+from kernel.files import Stat
 from kernel.task import Task
 from userland.trees.walk import Entry, Follow, Walk
 
@@ -47,10 +47,3 @@ async def search_tree(
                 await complain(path or ".", None if walk.loop(entry) else failure)
         elif entry.kind == S_IFLNK and (why := await entry.unreachable(task.fs, follow)):
             await complain(path, why)
-
-
-async def open_found(task: Task, path: str, stat: Stat) -> File:
-    """A small file is read in one call."""
-    if 0 < stat.size <= BLOCK and stat.is_file:
-        return BytesFile(await task.fs.read_file(path), stat)
-    return await task.fs.open(path)

@@ -16,6 +16,9 @@ class MultilineFinder(LineFinder):
     def count(self, block: bytes) -> int:
         return len(self._matches(decode(block)))
 
+    def occurs(self, block: bytes) -> bool:
+        return self.count(block) > 0
+
     def _matches(self, text: str) -> list[Span]:
         return [found.span() for found in self.regex.matches(text) if found.start() < len(text)]
 

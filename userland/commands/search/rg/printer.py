@@ -3,9 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from kernel.files import Stat
 from kernel.text import decode, encode
 from userland.commands.search.grep.printer import Layout, Printer
 from userland.regex.lines import LineFinder
+
+Found = tuple[int, int, bytes]
+"""A match's start and end, and what to print for it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +34,8 @@ class RipgrepPrinter(Printer):
         if several or extras != Extras(heading=extras.heading):
             self.whole_lines = self.plain = False
 
-    def begin(self, name: str, size: int | None) -> None:
-        super().begin(name, size)
+    def begin(self, name: str, stat: Stat) -> None:
+        super().begin(name, stat)
         self._needs_heading = self._extras.heading
 
     def name_field(self, separator: bytes) -> bytes:
@@ -61,18 +65,32 @@ class RipgrepPrinter(Printer):
     def line(self, number: int, offset: int, line: bytes, selected: bool) -> None:
         if self.whole_lines:
             return super().line(number, offset, line, selected)
-        extras = self._extras
         spans = [
-            (start, end, line[start:end] if extras.replacement is None else self._replace(found))
+            (start, end, line[start:end] if self._extras.replacement is None else self._replace(found))
             for start, end, found in (self.matches(line) if selected != self.invert else ())
         ]
+        # Adjacent lines arrive together under -U. They are parted wherever no match joins them.
+        position = first = 0
+        for index, (_, end, _) in enumerate(spans, 1):
+            stop = line.find(self.finder.terminator, end)
+            if index < len(spans) and 0 <= stop < spans[index][0]:
+                self._stretch(number, offset, line, position, stop, spans[first:index], selected)
+                number += line.count(self.finder.terminator, position, stop) + 1
+                position, first = stop + 1, index
+        return self._stretch(number, offset, line, position, len(line), spans[first:], selected)
+
+    def _stretch(
+        self, number: int, offset: int, text: bytes, begin: int, stop: int, found: list[Found], selected: bool
+    ) -> None:
+        extras, line, offset = self._extras, text[begin:stop], offset + begin
+        spans = [(start - begin, end - begin, part) for start, end, part in found]
         if self.layout.only_matching and spans:
             for start, _, part in spans:
                 above = line.count(b"\n", 0, start)
                 self._emit(
                     number + above, offset + start, [(part.removesuffix(b"\n"), True)], selected, start + 1
                 )
-            return None
+            return
         parts: list[tuple[bytes, bool]] = []
         position = 0
         for start, end, part in spans:
@@ -81,8 +99,13 @@ class RipgrepPrinter(Printer):
         parts.append((line[position:], False))
         columns = [start + 1 for start, _, _ in spans] or [0]
         for column in columns if extras.line_per_match else columns[:1]:
-            self._emit(number, offset, parts, selected, column)
-        return None
+            self._emit(
+                number,
+                offset + (column - 1 if extras.line_per_match and column else 0),
+                parts,
+                selected,
+                column,
+            )
 
     def _emit(
         self, number: int, offset: int, parts: list[tuple[bytes, bool]], selected: bool, column: int

@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict, astuple, dataclass
 from time import monotonic
 
+from kernel.files import Stat
 from userland.commands.search.grep.printer import Layout, Printer
 from userland.regex.lines import LineFinder
 
@@ -38,9 +39,9 @@ class JsonPrinter(Printer):
         self.pieces += record.encode(), b"\n"
         self._file.bytes_printed += len(self.pieces[-2]) + 1
 
-    def begin(self, name: str, size: int | None) -> None:
-        super().begin(name, size)
-        self._file, self._file_started = Totals(searches=1, bytes_searched=size or 0), monotonic()
+    def begin(self, name: str, stat: Stat) -> None:
+        super().begin(name, stat)
+        self._file, self._file_started = Totals(searches=1, bytes_searched=stat.size), monotonic()
 
     def start_group(self) -> None:
         if not self._file.bytes_printed:

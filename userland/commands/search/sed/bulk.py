@@ -78,7 +78,7 @@ def _replacer(own: regex.Regex, tree: Node, parts: Replacement, prefix: str = ""
 
     def substitute(block: bytes) -> bytes:
         if expand:
-            return encode(on_text(block.isascii()).sub(expand, decode(block)))
+            return encode(on_text(block.isascii()).sub(expand, own.decode(block)))
         if own.bytewise or block.isascii():
             return _replace(on_bytes(), byte_parts, block)
         return encode(_replace(on_text(False), text_parts, decode(block)))
@@ -96,7 +96,10 @@ def _replace(pattern: re.Pattern[AnyStr], parts: list[AnyStr | int], subject: An
     pieces = pattern.split(subject)
     old_step, new_step = pattern.groups + 1, len(parts) + 1
     matches = len(pieces) // old_step
-    result: list[AnyStr] = [empty, *[empty if isinstance(part, int) else part for part in parts]] * matches + [empty]
+    row: list[AnyStr] = [empty if isinstance(part, int) else part for part in parts]
+    row.insert(0, empty)
+    result = row * matches
+    result.append(empty)
     result[::new_step] = pieces[::old_step]
     for column, part in enumerate(parts, 1):
         if isinstance(part, int):

@@ -5,26 +5,33 @@ from contextlib import ExitStack
 from functools import lru_cache
 from itertools import accumulate
 
-from kernel.files import O_CREAT, O_EXCL, O_WRONLY
+from kernel.files import BLOCK, O_CREAT, O_EXCL, O_WRONLY, Capture
 from kernel.task import Task
 from kernel.text import decode, encode
 from userland.command import Command
 from userland.commands.search.reading import read_whole
-from userland.commands.search.sed.compiler import compile_statements
+from userland.commands.search.sed.compiler import compile_statements, compiled
 from userland.commands.search.sed.editor import Editor, Program
 from userland.commands.search.sed.filters import block_filter
 from userland.commands.search.sed.parser import Parser
 from userland.commands.search.sed.script import ScriptError
 from userland.commands.search.sed.state import Output, State
 from userland.commands.search.sed.triggers import line_triggers
+from userland.locale import decode_bytewise, in_c_locale
 from userland.options import Arguments, CommandError, Option, UsageError
 from userland.regex import Syntax
 from userland.trees.paths import temporary_beside
 
 
 @lru_cache(maxsize=128)
-def _program(text: str, syntax: Syntax, quiet: bool, newlines: bool, sandbox: bool) -> Program:
-    statements = Parser(text, syntax, sandbox).parse()
+def _program(
+    text: str, syntax: Syntax, quiet: bool, newlines: bool, sandbox: bool, bytewise: bool
+) -> Program:
+    statements = Parser(text, syntax, sandbox, bytewise).parse()
+    if not bytewise and any(
+        compiled(each).names_bytes for statement in statements for each in statement.expressions
+    ):
+        return _program(text, syntax, quiet, newlines, sandbox, True)
     quiet = quiet or text.partition("\n")[0] == "#n"
     whole = block_filter(statements, quiet) if newlines else None
     return Program(
@@ -33,6 +40,7 @@ def _program(text: str, syntax: Syntax, quiet: bool, newlines: bool, sandbox: bo
         whole,
         line_triggers(statements) if newlines and whole is None else None,
         quiet,
+        bytewise,
         counts_lines=any(address.kind == "line" for each in statements for address in each.addresses),
         needs_last=any(address.kind == "last" for each in statements for address in each.addresses),
         numbered_ranges=[
@@ -71,30 +79,42 @@ def _locate(failure: ScriptError, parts: list[tuple[str | None, str]]) -> str:
 
 
 async def _edit_in_place(task: Task, args: Arguments, editor: Editor, name: str) -> int:
-    """The result takes the file's place in one rename, so an error or a signal leaves the file as it was."""
+    """The result takes the file's place in one step, so an error or a signal leaves the file as it was."""
     fs = task.fs
     try:
-        stat = await fs.stat(name)
+        own = await fs.stat(name, follow=False)
+        stat = await fs.stat(name) if own.is_link else own
     except OSError as failure:
         await task.warn(f"sed: can't read {name}: {failure.strerror}")
         return 2
     if not stat.is_file:
         await task.warn(f"sed: couldn't edit {name}: not a regular file")
         return 4
+    source = "./-" if name == "-" else name
+    if own.is_file and own.nlink == 1 and own.mode & 0o200 and own.size <= BLOCK and not args.get("in-place"):
+        # No other name shares the contents, so replacing them does what a rename would, in far fewer calls.
+        with Capture() as result:
+            if not (status := await editor.run([source], result)):
+                await fs.write_file(name, result.value())
+        return status
     path = await fs.realpath(name) if "follow-symlinks" in args else name
-    temporary = temporary_beside(path)
+    return await _edit_by_rename(task, editor, source, path, stat.mode, args.get("in-place", ""))
+
+
+async def _edit_by_rename(task: Task, editor: Editor, source: str, path: str, mode: int, suffix: str) -> int:
+    fs, temporary = task.fs, temporary_beside(path)
     try:
         file = await fs.open(temporary, O_WRONLY | O_CREAT | O_EXCL, 0o600)
     except OSError as failure:
         raise CommandError(f"couldn't open temporary file {temporary}: {failure.strerror}", 4) from None
     try:
         with file:
-            status = await editor.run(["./-" if name == "-" else name], file)
+            status = await editor.run([source], file)
         if status:
             await fs.unlink(temporary)
             return status
-        await fs.chmod(temporary, stat.mode)
-        if (suffix := args.get("in-place", "")) not in ("", "*"):
+        await fs.chmod(temporary, mode)
+        if suffix not in ("", "*"):
             backup = suffix.replace("*", path) if "*" in suffix else path + suffix
             await _keep_backup(task, path, backup)
         await fs.rename(temporary, path)
@@ -130,7 +150,10 @@ async def _keep_backup(task: Task, path: str, backup: str) -> None:
         Option("-b, --binary", "keep carriage returns (always so)"),
         Option("--sandbox", "reject the e, r and w commands"),
     ),
-    differences=("There is no --posix or --debug.",),
+    differences=(
+        "There is no --posix or --debug.",
+        "A script whose expressions name a byte that is no character, such as \\xa0, runs as in the C locale.",
+    ),
 )
 async def sed(task: Task, args: Arguments) -> int:
     parts = await _script_parts(task, args)
@@ -138,7 +161,9 @@ async def sed(task: Task, args: Arguments) -> int:
     syntax = Syntax.EXTENDED if "regexp-extended" in args else Syntax.BASIC
     text = "\n".join([text for _, text in parts])
     try:
-        program = _program(text, syntax, "quiet" in args, terminator == "\n", "sandbox" in args)
+        program = _program(
+            text, syntax, "quiet" in args, terminator == "\n", "sandbox" in args, in_c_locale(task.env)
+        )
     except ScriptError as failure:
         raise CommandError(_locate(failure, parts)) from None
     length = args.get("line-length", "70")
@@ -150,7 +175,13 @@ async def sed(task: Task, args: Arguments) -> int:
     names = args.operands or ["-"]
     status = 0
     with ExitStack() as stack:
-        state = State(terminator, Output(terminator), int(length[:18]))
+        state = State(
+            terminator,
+            Output(terminator),
+            int(length[:18]),
+            program.quiet,
+            decode_bytewise if program.bytewise else decode,
+        )
         editor = Editor(task, program, state, "unbuffered" in args, stack)
         await editor.open_files(in_place)
         for group in [[name] for name in names] if in_place or "separate" in args else [names]:

@@ -17,7 +17,7 @@ Action = Callable[[State], int | None]
 Instruction = tuple[Test | None, Action, int]
 """The last item is where to go if the test fails."""
 
-DELETE, RESTART, NEXT, APPEND_NEXT, PERFORM = range(-5, 0)
+DELETE, RESTART, NEED_LINE, PERFORM = range(-4, 0)
 """`PERFORM` asks the editor to carry out the statement, which needs files or other commands."""
 
 _ESCAPES = dict(zip(b"\\\a\b\f\n\r\t\v", "\\abfnrtv", strict=True))
@@ -137,6 +137,33 @@ def _print(state: State) -> None:
     state.output.line(state.space, state.terminated)
 
 
+def _next(state: State) -> int | None:
+    if state.appended or state.index == len(state.lines):
+        return NEED_LINE
+    if not state.quiet:
+        _print(state)
+    state.space = ""
+    read_line(state, "")
+    return None
+
+
+def _append_next(state: State) -> int | None:
+    if state.appended or state.index == len(state.lines):
+        return NEED_LINE
+    read_line(state, state.terminator)
+    return None
+
+
+def read_line(state: State, joint: str) -> None:
+    """Adds the next line in hand to the pattern space."""
+    # With one reference left, the string grows in place and gathering a whole file stays linear.
+    space, state.space = state.space, ""
+    space += joint + state.lines[state.index]
+    state.space, state.terminated, state.replaced = space, state.lines_terminated, False
+    state.index += 1
+    state.number += 1
+
+
 def _print_first(state: State, name: str = "") -> None:
     line, found, _ = state.space.partition(state.terminator)
     (state.files[name] if name else state.output).line(line, bool(found) or state.terminated)
@@ -162,8 +189,7 @@ def _hold(state: State) -> None:
 
 
 def _hold_more(state: State) -> None:
-    # With one reference left, the string grows in place and gathering a whole file stays linear.
-    held, state.hold = state.hold, ""
+    held, state.hold = state.hold, ""  # As in `read_line`.
     held += state.terminator + state.space
     state.hold, state.hold_terminated = held, state.terminated
     check_gathered(len(held))
@@ -224,8 +250,8 @@ _SIMPLE: dict[str, Action] = {
     "G": _get_more,
     "h": _hold,
     "H": _hold_more,
-    "n": lambda state: NEXT,
-    "N": lambda state: APPEND_NEXT,
+    "n": _next,
+    "N": _append_next,
     "p": _print,
     "P": _print_first,
     "x": _exchange,

@@ -8,11 +8,11 @@ from kernel.driver import read_to_end
 from kernel.files import WRITE, Capture, File, check_gathered
 from kernel.runtimes import launch
 from kernel.task import Task
-from kernel.text import decode, encode
+from kernel.text import encode
 from userland.commands.search.sed import compiler
-from userland.commands.search.sed.compiler import APPEND_NEXT, DELETE, NEXT, RESTART
+from userland.commands.search.sed.compiler import DELETE, PERFORM, RESTART
 from userland.commands.search.sed.filters import Filter
-from userland.commands.search.sed.script import Address, Statement
+from userland.commands.search.sed.script import Statement
 from userland.commands.search.sed.source import Source
 from userland.commands.search.sed.state import Output, State
 from userland.commands.search.sed.triggers import Trigger
@@ -29,6 +29,7 @@ class Program:
     filter: Filter | None
     triggers: list[Trigger] | None
     quiet: bool
+    bytewise: bool
     counts_lines: bool
     needs_last: bool
     """The script has a `$` address, so input is read a block ahead."""
@@ -50,10 +51,7 @@ class Editor:
         self._read: dict[str, File | None] = {}
         self._source = Source(task, [], self._terminator)
         self._target: File | None = None
-        self._lines: list[str] = []
-        self._index = 0  # The next line to read.
         self._stops: list[int] | None = None  # The lines that cannot be skipped, ending with their count.
-        self._terminated = True
         self.quit_status: int | None = None
 
     async def open_files(self, in_place: bool) -> None:
@@ -80,10 +78,7 @@ class Editor:
         state = self._state
         state.number, state.last_number, state.hold = 0, -1, ""
         state.spent.clear()
-        statements = enumerate(self._program.statements)
-        state.ranges = {
-            index: 0 for index, each in statements if each.second and each.first == Address("line")
-        }
+        state.ranges = {index: 0 for index, number in self._program.numbered_ranges if not number}
         state.spent.update(state.ranges)
         for name, file in self._read.items():
             if file and name != "/dev/stdin":
@@ -91,12 +86,12 @@ class Editor:
         if target:
             state.output = Output(state.terminator)
         self._source, self._target = Source(self._task, names, self._terminator), target
-        self._lines, self._index = [], 0
+        state.lines, state.index = [], 0
         try:
             while self.quit_status is None and await self._refill(between_cycles=True):
                 await self._cycles()
-            if rest := self._lines[self._index :]:
-                unused = encode(state.terminator.join(rest)) + self._terminator * self._terminated
+            if rest := state.lines[state.index :]:
+                unused = encode(state.terminator.join(rest)) + self._terminator * state.lines_terminated
                 self._source.unread(unused, self._unbuffered)
             await self._flush()
         except CommandError:
@@ -121,15 +116,15 @@ class Editor:
             if not block:
                 return False
             state.name = name
-            self._terminated = block.endswith(self._terminator)
-            if program.filter and self._terminated:
+            state.lines_terminated = block.endswith(self._terminator)
+            if program.filter and state.lines_terminated:
                 if edited := program.filter(state, block):
                     state.output.raw(edited)
                 state.number += block.count(10) if program.counts_lines else 0
                 continue
-            count = block.count(self._terminator) + (not self._terminated)
+            count = block.count(self._terminator) + (not state.lines_terminated)
             self._stops = None
-            if program.triggers is not None and self._terminated and count > 1:
+            if program.triggers is not None and state.lines_terminated and count > 1:
                 stops = {
                     index for trigger in program.triggers for index in trigger(block, state.number + 1, count)
                 }
@@ -141,7 +136,7 @@ class Editor:
                 if not program.quiet:
                     state.output.raw(block)
                 continue
-            self._lines, self._index = decode(block).split(state.terminator)[:count], 0
+            state.lines, state.index = state.decode(block).split(state.terminator)[:count], 0
             return True
 
     def _busy(self) -> bool:
@@ -156,11 +151,15 @@ class Editor:
         """Runs the script until the lines in hand are used up."""
         state, instructions, quiet = self._state, self._program.instructions, self._program.quiet
         end, printed, fuel = len(instructions), state.output.lines, _STEPS_BETWEEN_PAUSES
-        while self._index < len(self._lines):
+        while state.index < len(state.lines):
             if self._stops and not state.ranges and not self._skip():
                 return
-            state.space, state.terminated, state.replaced = self._lines[self._index], self._terminated, False
-            self._index += 1
+            state.space, state.terminated, state.replaced = (
+                state.lines[state.index],
+                state.lines_terminated,
+                False,
+            )
+            state.index += 1
             state.number += 1
             counter, prints = 0, not quiet
             while counter < end:
@@ -192,13 +191,14 @@ class Editor:
     def _skip(self) -> bool:
         """Passes over the lines on which the script does nothing, and says whether any others remain."""
         assert self._stops is not None
-        stop = self._stops[bisect_left(self._stops, self._index)]
-        if stop > self._index and not (self._program.numbered_ranges and self._busy()):
-            if not self._program.quiet:
-                self._state.output.lines += self._lines[self._index : stop]
-            self._state.number += stop - self._index
-            self._index = stop
-        return self._index < len(self._lines)
+        state = self._state
+        stop = self._stops[bisect_left(self._stops, state.index)]
+        if stop > state.index and not (self._program.numbered_ranges and self._busy()):
+            if not state.quiet:
+                state.output.lines += state.lines[state.index : stop]
+            state.number += stop - state.index
+            state.index = stop
+        return state.index < len(state.lines)
 
     async def _breathe(self) -> int:
         check_gathered(len(self._state.space))
@@ -215,26 +215,22 @@ class Editor:
             await self._write_appended()
             await self._breathe()
             return 0, prints
-        if request not in (NEXT, APPEND_NEXT):
-            statement = self._program.statements[counter]
+        statement = self._program.statements[counter]
+        if request == PERFORM:
             await self._perform(statement)
             return (counter + 1, prints) if self.quit_status is None else (end, False)
-        if self._index == len(self._lines):
+        if state.index == len(state.lines):
             await self._flush()
             if await self._source.exhausted():
                 return end, prints
-        if request == NEXT and prints:
-            state.output.line(state.space, state.terminated)
-        if state.appended:
-            await self._write_appended()
-        if self._index == len(self._lines):
+        if statement.letter == "n":
+            if prints:
+                state.output.line(state.space, state.terminated)
+            state.space = ""
+        await self._write_appended()
+        if state.index == len(state.lines):
             await self._refill(between_cycles=False)
-        # With one reference left, the string grows in place and gathering a whole file stays linear.
-        space, state.space = state.space if request == APPEND_NEXT else "", ""
-        space += state.terminator * (request == APPEND_NEXT) + self._lines[self._index]
-        state.space, state.terminated, state.replaced = space, self._terminated, False
-        self._index += 1
-        state.number += 1
+        compiler.read_line(state, state.terminator * (statement.letter == "N"))
         return counter + 1, prints
 
     async def _perform(self, statement: Statement) -> None:
@@ -257,7 +253,7 @@ class Editor:
         elif statement.letter == "e" and statement.text:
             state.output.raw(await self._shell(statement.text))
         else:
-            state.space = decode(await self._shell(state.space)).removesuffix(state.terminator)
+            state.space = state.decode(await self._shell(state.space)).removesuffix(state.terminator)
             compiler.report_substitution(statement, state)
 
     async def _write_appended(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
-from kernel.text import decode, encode
+from kernel.text import encode
 from userland.commands.search.sed.bulk import bulk_substitution, finder_for
 from userland.commands.search.sed.script import Statement, outermost
 from userland.commands.search.sed.state import State
@@ -51,9 +51,7 @@ def _action(statements: list[Statement], index: int, printing: bool) -> Filter |
         nested = any(each.letter == "{" for each in inner)
         return None if nested else _chain(statements, index + 1, index + 1 + len(inner), printing, False)
     if statement.letter == "y" and not printing:
-        table = statement.table
-        if 10 not in table and "\n" not in table.values():
-            return lambda state, block: encode(decode(block).translate(table))
+        return _transliteration(statement.table)
     command = statement.substitution
     if not command or statement.text or command.prints != printing:
         return None
@@ -62,6 +60,16 @@ def _action(statements: list[Statement], index: int, printing: bool) -> Filter |
         select = finder_for(command.expression).select
         return lambda state, block: (lines := select(block)) and substitute(lines)
     return (lambda state, block: substitute(block)) if substitute else None
+
+
+def _transliteration(table: dict[int, str]) -> Filter | None:
+    old, new = "".join(map(chr, table)), "".join(table.values())
+    if "\n" in old + new:
+        return None
+    if len(encode(old + new)) == len(old + new):
+        mapping = bytes.maketrans(encode(old), encode(new))
+        return lambda state, block: block.translate(mapping)
+    return lambda state, block: encode(state.decode(block).translate(table))
 
 
 def _addressed(statements: list[Statement], index: int, printing: bool, numbered: bool) -> Filter | None:

@@ -1,6 +1,7 @@
 """Parses a sed script, with GNU's extensions and its wording of errors."""
 
 import re
+from collections.abc import Callable
 
 from kernel.text import decode, encode
 from userland import regex
@@ -13,6 +14,7 @@ from userland.commands.search.sed.script import (
     Statement,
     Substitution,
 )
+from userland.locale import decode_bytewise
 from userland.options import CommandError
 from userland.regex.posix import character_escape
 
@@ -21,7 +23,7 @@ _BRACKET = re.compile(r"\[\^?\]?(?:\[([:.=])[^\n]*?\1\]|[^]\n])*+\]")
 _MODIFIERS = {"I": regex.IGNORE_CASE, "M": regex.MULTILINE}
 
 
-def _unescape(text: str) -> str:
+def _unescape(text: str, recode: Callable[[bytes], str]) -> str:
     """Text with its escapes turned into characters; a backslash before anything else is dropped."""
     pieces: list[str] = []
     position = 0
@@ -29,23 +31,25 @@ def _unescape(text: str) -> str:
         char, end = character_escape(text, at + 1) or (text[at + 1 : at + 2], at + 2)
         pieces += text[position:at], char
         position = end
-    return decode(encode("".join(pieces) + text[position:]))
+    return recode(encode("".join(pieces) + text[position:]))
 
 
-def _replacement(text: str) -> Replacement:
+def _replacement(text: str, recode: Callable[[bytes], str]) -> Replacement:
     parts: list[str | int | CaseChange] = []
     position = 0
     for special in re.finditer(r"(?s)&|\\(?:c.|.)", text):
         letter = special[0][1:]
         if not letter or letter in "0123456789ULulE":
-            parts.append(_unescape(text[position : special.start()]))
+            parts.append(_unescape(text[position : special.start()], recode))
             parts.append(CaseChange(letter) if letter.isalpha() else int(letter or 0))
             position = special.end()
-    return tuple(part for part in (*parts, _unescape(text[position:])) if part != "")
+    return tuple(part for part in (*parts, _unescape(text[position:], recode)) if part != "")
 
 
 class Parser:
-    def __init__(self, text: str, syntax: regex.Syntax, sandbox: bool) -> None:
+    def __init__(self, text: str, syntax: regex.Syntax, sandbox: bool, bytewise: bool) -> None:
+        self._flags = regex.SED | regex.BYTES * bytewise
+        self._recode = decode_bytewise if bytewise else decode
         self._text = text
         self._syntax = syntax
         self._sandbox = sandbox
@@ -151,10 +155,10 @@ class Parser:
         if not text and flags:
             raise self._error("cannot specify modifiers on empty regexp")
         try:
-            regex.compile(text, self._syntax, flags | regex.SED)
+            regex.compile(text, self._syntax, flags | self._flags)
         except regex.RegexError as failure:
             raise self._error(str(failure)) from None
-        return Expression(text, self._syntax, flags | regex.SED)
+        return Expression(text, self._syntax, flags | self._flags)
 
     def _delimited(self, delimiter: str, is_regex: bool, unterminated: str) -> str:
         if not delimiter.isascii():
@@ -229,12 +233,12 @@ class Parser:
             if not self._peek():
                 return ""
             self._take("\n")
-        return _unescape(self._scan(r"(?s)(?:[^\\\n]+|\\.?)*")) + "\n"
+        return _unescape(self._scan(r"(?s)(?:[^\\\n]+|\\.?)*"), self._recode) + "\n"
 
     def _substitution(self, statement: Statement) -> None:
         delimiter, unterminated = self._next(), "unterminated `s' command"
         pattern = self._delimited(delimiter, True, unterminated)
-        replacement = _replacement(self._delimited(delimiter, False, unterminated))
+        replacement = _replacement(self._delimited(delimiter, False, unterminated), self._recode)
         result = statement.substitution = Substitution(Expression(pattern, self._syntax, 0), replacement)
         flags = 0
         while (char := self._skip()) not in ("", "}", "#") and self._next() not in "\n;":
@@ -272,7 +276,10 @@ class Parser:
 
     def _transliteration(self, statement: Statement) -> None:
         delimiter = self._next()
-        old, new = (_unescape(self._delimited(delimiter, False, "unterminated `y' command")) for _ in "12")
+        old, new = (
+            _unescape(self._delimited(delimiter, False, "unterminated `y' command"), self._recode)
+            for _ in "12"
+        )
         if len(old) != len(new):
             raise self._error("strings for `y' command are different lengths")
         statement.table = dict(zip(map(ord, old[::-1]), new[::-1], strict=True))

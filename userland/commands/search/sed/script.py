@@ -60,6 +60,11 @@ class Statement:
     def addresses(self) -> list[Address]:
         return [address for address in (self.first, self.second) if address]
 
+    @property
+    def expressions(self) -> list[Expression]:
+        own = [self.substitution.expression] if self.substitution else []
+        return own + [address.expression for address in self.addresses if address.expression]
+
 
 def outermost(statements: list[Statement], start: int, end: int) -> list[int]:
     """The indexes of the statements in a stretch that are not inside its braces."""

@@ -1,5 +1,6 @@
 """What a running sed script works on: its two spaces, and the output that it has gathered."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from kernel.text import encode
@@ -54,6 +55,13 @@ class State:
     terminator: str
     output: Output
     line_length: int
+    quiet: bool
+    decode: Callable[[bytes], str]
+    lines: list[str] = field(default_factory=list)
+    """The lines of the block in hand."""
+    index: int = 0
+    """Which of them is read next."""
+    lines_terminated: bool = True
     space: str = ""
     hold: str = ""
     terminated: bool = True

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from userland.commands.search.sed.bulk import finder_for
-from userland.commands.search.sed.script import Address, Expression, Statement, outermost
+from userland.commands.search.sed.script import Address, Statement, outermost
 from userland.regex.lines import LineFinder
 
 Trigger = Callable[[bytes, int, int], list[int] | range]
@@ -15,7 +15,7 @@ def line_triggers(statements: list[Statement]) -> list[Trigger] | None:
     """Outside active ranges, the script changes nothing on a line that none of these picks."""
     top = [statements[index] for index in outermost(statements, 0, len(statements))]
     # An empty expression depends on which one ran last, so skipping a line must not change that.
-    reuses = any(not each.text for statement in statements for each in _expressions(statement))
+    reuses = any(not each.text for statement in statements for each in statement.expressions)
     if reuses and len(top) > 1:
         return None
     triggers: list[Trigger] = []
@@ -31,11 +31,6 @@ def line_triggers(statements: list[Statement]) -> list[Trigger] | None:
         elif first and first.kind != "last":
             triggers.append(partial(_numbered, first))
     return triggers
-
-
-def _expressions(statement: Statement) -> list[Expression]:
-    own = [statement.substitution.expression] if statement.substitution else []
-    return own + [address.expression for address in statement.addresses if address.expression]
 
 
 def _matching(finder: LineFinder, block: bytes, number: int, count: int) -> list[int]:
