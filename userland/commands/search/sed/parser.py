@@ -47,7 +47,7 @@ def _replacement(text: str, recode: Callable[[bytes], str]) -> Replacement:
 
 
 class Parser:
-    def __init__(self, text: str, syntax: regex.Syntax, sandbox: bool, bytewise: bool) -> None:
+    def __init__(self, text: str, syntax: regex.Syntax, sandbox: bool, bytewise: bool = False) -> None:
         self._flags = regex.SED | regex.BYTES * bytewise
         self._recode = decode_bytewise if bytewise else decode
         self._text = text
