@@ -3,10 +3,10 @@
 import errno
 
 from kernel.task import Task
-from userland.report import Raising
 from userland.trees.copy import copy_tree
 from userland.trees.paths import temporary_beside
-from userland.trees.remove import Remover, remove_tree
+from userland.trees.remove import remove_tree
+from userland.trees.walk import Walk
 
 
 async def move_tree(task: Task, source: str, target: str) -> None:
@@ -35,7 +35,12 @@ async def move_tree(task: Task, source: str, target: str) -> None:
 
 async def discard(task: Task, path: str) -> None:
     """Remove what is left of unfinished work, without hiding the failure that ended it."""
+    walk = Walk(task.fs)
     try:
-        await Remover(Raising(task)).remove(path, missing_ok=True)
+        for entry in await walk.start(path):
+            if entry.stat.is_dir and not entry.leaving:
+                await task.fs.chmod(entry.path, 0o700)
+                await walk.enter(entry)
+        await remove_tree(task, path)
     except OSError:
         pass

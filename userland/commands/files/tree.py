@@ -120,7 +120,7 @@ class _Artist:
         if self._palette:
             label = paint(label, self._palette.code(label, stat.mode, stat.is_link and not branch.reached))
         if branch.target:
-            label += f" -> {branch.target}"
+            label += f' -> "{branch.target}"' if "Q" in self._args else f" -> {branch.target}"
         if "F" in self._args and "d" not in self._args and not label.endswith("/"):
             label += indicator(branch.reached or stat).strip("@")
         return f"{label}  [{branch.note}]" if branch.note else label

@@ -56,7 +56,7 @@ class Gatherer:
                 branch = above.pop()
             else:
                 branch = Branch(entry, entry.stat.size, ignore=above[-1].ignore)
-                if entry.kind == S_IFLNK:
+                if entry.kind == S_IFLNK or ("l" in self._args and await self._is_link(entry)):
                     branch.target, branch.reached = (
                         await self._fs.readlink(entry.path),
                         await self._fs.try_stat(entry.path),
@@ -72,6 +72,9 @@ class Gatherer:
                 above[-1].children.append(branch)
                 above[-1].size += branch.size if "du" in self._args else 0
         return top.children[0]
+
+    async def _is_link(self, entry: Entry) -> bool:
+        return bool(entry.depth) and (await self._fs.stat(entry.path, follow=False)).is_link
 
     async def _enter(self, walk: Walk, branch: Branch) -> bool:
         if walk.loop(branch.entry):

@@ -213,7 +213,8 @@ async def _feed(reader: Reader, args: Arguments, jobs: _Jobs) -> None:
             items, more, splitter.unmatched = items[: items.index(end)], False, ""
         await builder.add(items)
     optional = jobs.started or "no-run-if-empty" in args or builder.placeholder is not None
-    await builder.flush(even_if_empty=not (optional or splitter.unmatched))
+    if not (splitter.unmatched and builder.max_lines):
+        await builder.flush(even_if_empty=not (optional or splitter.unmatched))
     if splitter.unmatched:
         advice = "by default quotes are special to xargs unless you use the -0 option"
         raise CommandError(f"unmatched {splitter.unmatched} quote; {advice}")

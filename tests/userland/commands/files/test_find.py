@@ -15,7 +15,7 @@ from tests.userland.twins import cases
     touch -d '36 hours ago' a && find . -mtime 1 && find . -mtime -2 && find . -mtime +0 -name a
         && find . -mtime -1
     find d -printf '%p|%f|%h|%P|%H|%d|%y|%Y|%l|%m|%#m|%M|%-8f|%.2f|%%\t\101\n'
-        && find d/ / -maxdepth 0 -printf '%f %h\n'
+        && find d/ / d/sub -maxdepth 0 -printf '%f %h\n'
     find a b.txt -printf '%s %k %b %n %t %T@ %T+ %TY-%Tm-%Td %TT %u\n' && find a -printf 'x\cy'
         && find a -printf %z
     find d -type f -exec basename {} ';' && find d -name one.c -exec basename -a x {} +

@@ -18,7 +18,7 @@ INPUTS = [
 @pytest.mark.parametrize("stdin", INPUTS)
 @cases(r"""
     xargs printf [%s] && xargs -r printf [%s] && xargs -n2 printf '%s|%s\n' && xargs -0 printf [%s]
-    xargs -L2 printf '%s|%s|%s|%s|%s|%s\n' && xargs -I{} printf [{}{}] && xargs -n1 -i printf [{}]
+    xargs -L2 printf '%s|%s|%s|%s|%s|%s\n' && xargs -I{} printf [%s] x{} && xargs -n1 -i printf [%s] {}
     xargs -d '\n' -n1 printf [%s] && xargs -E e printf [%s] && xargs -s 24 printf [%s]/
 """)
 async def test_matches_gnu(run, real, command, stdin):

@@ -32,7 +32,7 @@ _TIME_FORMATS = {
 _OF_ENTRY: dict[str, Field] = {
     "p": lambda entry: entry.path,
     "f": lambda entry: entry.name if entry.depth else entry.name.rstrip("/") + "/" * entry.path.endswith("/"),
-    "h": lambda entry: _directory(entry.path.rstrip("/") or "/"),
+    "h": lambda entry: entry.path.rpartition("/")[0] if "/" in entry.path else ".",
     "y": lambda entry: _LETTERS[entry.kind],
     "%": lambda entry: "%",
     **dict.fromkeys("ug", lambda entry: USER),
@@ -48,10 +48,6 @@ _OF_STAT: dict[str, Callable[[Stat], object]] = {
     "s": lambda stat: stat.size,
     "S": lambda stat: f"{disk_usage(stat) / stat.size if stat.size else 1:g}",
 }
-
-
-def _directory(path: str) -> str:
-    return path.rpartition("/")[0] if "/" in path else "."
 
 
 @dataclass(slots=True)

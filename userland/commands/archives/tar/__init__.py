@@ -1,0 +1,1 @@
+"""tar: pack files into archives and unpack them."""
