@@ -108,7 +108,7 @@ async def test_program(same, program):
         ["-f", "lib", "-e", "BEGIN { print twice(2), ARGV[1] }", "--", "-x"],
         ['@include "lib"\nBEGIN { print twice(4) }'],
         ["1", "a", "gone", "b"],
-        ["-b", 'BEGIN { print length("é"), ("é" ~ /[\\200-\\377]/) }'],
+        ["-b", 'BEGIN { print length("é"), ("é" ~ /^..$/), ("é" ~ /[\\200-\\377]/) }'],
     ],
 )
 async def test_command_line(same, words):

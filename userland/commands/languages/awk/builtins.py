@@ -45,7 +45,8 @@ def _fixed_regex(context: Context, node: Node) -> Regex | None:
     """The expression, if it is the same every time."""
     try:
         if isinstance(node, s.Regex | s.String):
-            expression = compile_regex(node.pattern if isinstance(node, s.Regex) else node.value)
+            pattern = node.pattern if isinstance(node, s.Regex) else node.value
+            expression = compile_regex(pattern, context.regex_flags)
             return None if context.mentions("IGNORECASE") else expression
     except Fatal as error:
         if isinstance(node, s.Regex):

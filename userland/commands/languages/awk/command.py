@@ -13,6 +13,7 @@ from userland.commands.languages.awk.machine import ASSIGNMENT, Machine
 from userland.commands.languages.awk.syntax import ProgramError
 from userland.commands.languages.awk.values import Fatal
 from userland.commands.languages.driver import TooDeep, drive
+from userland.locale import in_c_locale
 from userland.options import Arguments, CommandError, Option, UsageError
 from userland.streams import Reader, open_input
 
@@ -153,6 +154,7 @@ async def _run(task: Task, machine: Machine, assignments: list[tuple[str, str]],
         "An indirect call reaches only the program's own functions.",
         "`typeof` says untyped for an unassigned variable, and number for the result of `mkbool`.",
         "Expressions may nest 150 deep, loops 18, arrays 300 and function calls 200,000.",
+        "NF holds only whole numbers.",
         "`--csv` is from gawk 5.3.",
     ),
 )
@@ -160,8 +162,7 @@ async def awk(task: Task, args: Arguments) -> int:
     operands, assignments = list(args.operands), _early_assignments(args)
     sources = await _read_sources(task, args, operands)
     later = [match[1] for word in operands if (match := ASSIGNMENT.match(word))]
-    locale = task.env.get("LC_ALL") or task.env.get("LC_CTYPE") or task.env.get("LANG")
-    bytewise = "characters-as-bytes" in args or locale in ("C", "POSIX")
+    bytewise = "characters-as-bytes" in args or in_c_locale(task.env)
     settings = Settings(frozenset(later).union(name for name, _ in assignments), bytewise, "csv" in args)
     try:
         program = compile_program(tuple(sources.texts), settings)

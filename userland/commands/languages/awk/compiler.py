@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
 
+from kernel.text import encode
 from userland.commands.languages import python as py
 from userland.commands.languages.awk import syntax as s
 from userland.commands.languages.awk.analysis import SPECIALS, Analysis, Routine
@@ -19,6 +20,8 @@ from userland.commands.languages.awk.parser import Parser
 from userland.commands.languages.awk.places import FIELDS, LINE, column
 from userland.commands.languages.awk.statements import Block, Statements
 from userland.commands.languages.awk.syntax import Program, ProgramError
+from userland.locale import decode_bytewise
+from userland.regex import BYTES
 
 FILENAME = "<awk>"
 PATIENT_PASSES = 6
@@ -30,6 +33,10 @@ class Settings:
     """The variables that the command line sets."""
     bytewise: bool = False
     csv: bool = False
+
+    @property
+    def regex_flags(self) -> int:
+        return BYTES if self.bytewise else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,9 +87,9 @@ def compile_program(sources: tuple[str, ...], settings: Settings) -> Compiled:
 def _spell_in_bytes(program: Program) -> None:
     for node in s.walk(program.rules, *program.blocks.values(), *program.functions.values()):
         if isinstance(node, s.String):
-            node.value = node.value.encode("utf-8", "surrogateescape").decode("ascii", "surrogateescape")
+            node.value = decode_bytewise(encode(node.value))
         elif isinstance(node, s.Regex):
-            node.pattern = node.pattern.encode("utf-8", "surrogateescape").decode("ascii", "surrogateescape")
+            node.pattern = decode_bytewise(encode(node.pattern))
 
 
 def _compile_until_settled(
@@ -94,7 +101,7 @@ def _compile_until_settled(
             symbol.kind = Kind.INPUT
     passes = 0
     while True:
-        context = Context(analysis, RULES)
+        context = Context(analysis, RULES, settings.regex_flags)
         module = _Module(context).build(program)
         if not context.widened:
             return module, context.constants

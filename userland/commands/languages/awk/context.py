@@ -18,6 +18,7 @@ class Context:
     analysis: Analysis
     rules: dict[type, Callable[["Context", Any], Typed]]
     """How to compile each kind of expression."""
+    regex_flags: int
     routine: Routine | None = None
     constants: dict[str, object] = field(default_factory=dict)
     widened: bool = False

@@ -86,12 +86,12 @@ class Library:
         self._random: Random | None = None
 
     def regex(self, pattern: str) -> Regex:
-        return strings.compile_regex(pattern, self._variables["ignoring_case"])
+        return strings.compile_regex(pattern, self._variables["regex_flags"])
 
     def separator(self, value: Value) -> strings.Separator:
         if type(value) is TypedRegex:
             return self.regex(value)
-        return strings.separator_for(self._text(value), self._variables["ignoring_case"])
+        return strings.separator_for(self._text(value), self._variables["regex_flags"])
 
     def length(self, value: Value) -> int:
         return len(value if isinstance(value, dict) else self._text(value))

@@ -29,7 +29,9 @@ from userland.commands.languages.awk.values import (
 from userland.commands.languages.driver import Steps, through_driver
 from userland.commands.languages.floats import COMPARISONS, power
 from userland.commands.languages.pacing import heartbeat
+from userland.locale import decode_bytewise
 from userland.printf.escapes import join_bytes
+from userland.regex import IGNORE_CASE
 
 KNOWN_NUMBERS = 4096
 ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=(.*)", re.DOTALL)
@@ -95,6 +97,7 @@ class Machine:
         self._program = program
         self._settings = settings
         self.variables = variables = {**_SUPPORT, **program.constants, "ignoring_case": False}
+        variables["regex_flags"] = settings.regex_flags
         self._formatter = Formatter(variables, settings.bytewise)
         self._text = self._formatter.text
         self._record = Record(variables, self._text, settings.csv, program.uses_fields)
@@ -143,7 +146,7 @@ class Machine:
             variables["v_" + name].update(entries)
 
     def _input(self, text: str) -> str:
-        return StrNum(encode(text).decode("ascii", "surrogateescape") if self._settings.bytewise else text)
+        return StrNum(decode_bytewise(encode(text)) if self._settings.bytewise else text)
 
     def _make_source(self, file: File) -> Source:
         encoding = "ascii" if self._settings.bytewise else "utf-8"
@@ -162,6 +165,7 @@ class Machine:
         variables["v_" + name] = value
         if name == "IGNORECASE":
             variables["ignoring_case"] = values.truth(value)
+            variables["regex_flags"] = self._settings.regex_flags | IGNORE_CASE * values.truth(value)
             self._record.configure()
         elif name == "RS" and changed:
             self._record.configure()

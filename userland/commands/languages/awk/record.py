@@ -39,12 +39,13 @@ class Record:
         if self.method == "FIELDWIDTHS":
             self._widths = _parse_widths(variables["v_FIELDWIDTHS"])
         elif self.method == "FPAT":
-            self._separator = strings.compile_regex(variables["v_FPAT"], variables["ignoring_case"])
+            self._separator = strings.compile_regex(variables["v_FPAT"], variables["regex_flags"])
         elif not variables["v_RS"] and len(text := variables["v_FS"]) == 1 and text != " ":
             # In a paragraph, a newline separates fields too.
-            self._separator = strings.compile_regex("\n|" + ("\\" + text if text in "^\\" else f"[{text}]"))
+            either = "\n|" + ("\\" + text if text in "^\\" else f"[{text}]")
+            self._separator = strings.compile_regex(either, variables["regex_flags"])
         else:
-            self._separator = strings.separator_for(variables["v_FS"], variables["ignoring_case"])
+            self._separator = strings.separator_for(variables["v_FS"], variables["regex_flags"])
         self._choose_quick()
 
     def inspect(self, block: str) -> None:

@@ -105,5 +105,5 @@ class Source:
             return (match for match in _CSV_BREAK.finditer(text) if match[1])
         if not separator:
             return _PARAGRAPH_BREAK.finditer(text)
-        expression = strings.compile_regex(separator, self._variables["ignoring_case"])
+        expression = strings.compile_regex(separator, self._variables["regex_flags"])
         return (match for match in expression.for_text(text).finditer(text) if match[0])

@@ -17,15 +17,15 @@ _SUB_ESCAPE = re.compile(r"(\\\\\\&|\\\\\\\\|\\\\(?=&)|\\&|&)")
 _SUB_MEANING = {"\\\\\\&": "\\&", "\\\\\\\\": "\\\\", "\\\\": "\\", "\\&": "&"}
 
 
-def compile_regex(pattern: str, ignoring_case: bool = False) -> Regex:
+def compile_regex(pattern: str, flags: int) -> Regex:
     try:
-        return regex.compile(str(pattern), regex.Syntax.AWK, regex.IGNORE_CASE if ignoring_case else 0)
+        return regex.compile(str(pattern), regex.Syntax.AWK, flags)
     except regex.RegexError as error:
         raise Fatal(f"invalid regexp: {error}: /{pattern}/") from None
 
 
-def separator_for(text: str, ignoring_case: bool) -> Separator:
-    return compile_regex(text, ignoring_case) if len(text) > 1 else text
+def separator_for(text: str, flags: int) -> Separator:
+    return compile_regex(text, flags) if len(text) > 1 else text
 
 
 def _filled(expression: Regex, text: str) -> list[re.Match[str]]:

@@ -100,7 +100,7 @@ class _Session:
         Option("-v, --version", "show the version"),
     ),
     differences=(
-        "The functions of -l are exact to the last digit, where GNU's are sometimes off by one.",
+        "The last digit of a function of -l, most often j, can differ by one.",
         "A number may have 1,000,000 digits, or 20,000 in a base other than ten.",
         "There is no -s, -w, `limits` or `warranty`, and the `adr` in an error message is different.",
     ),

@@ -107,12 +107,22 @@ def decimal_literal(text: str) -> Value:
         return value if text[-1] != "0" else Number(value, text, True)
     if text[-1] != "0" and "e" not in text and repr(value) == text:
         return value
-    from decimal import Decimal, InvalidOperation
-
-    try:
-        return Number(value, str(Decimal(text)), True)
-    except InvalidOperation:
+    mantissa, _, exponent = text.lower().partition("e")
+    if len(exponent) > 12:
         return number(value)
+    whole, _, fraction = mantissa.lstrip("-").partition(".")
+    digits = (whole + fraction).lstrip("0") or "0"
+    return Number(
+        value, "-" * (text[0] == "-") + _canonical(digits, int(exponent or 0) - len(fraction)), True
+    )
+
+
+def _canonical(digits: str, exponent: int) -> str:
+    """The scientific string of the General Decimal Arithmetic. A 32-bit `decimal` has too small a range."""
+    point = len(digits) + exponent
+    if exponent > 0 or point < -5:
+        return f"{digits[0]}.{digits[1:]}".rstrip(".") + f"E{point - 1:+}"
+    return f"{digits[:point]}.{digits[point:]}".rstrip(".") if point > 0 else "0." + "0" * -point + digits
 
 
 def literal(text: str) -> Value:
@@ -188,9 +198,10 @@ def _compare_digits(left: Value, right: Value) -> int:
     """Two literals that round to one double are told apart by their digits."""
     if any(type(side) is Number and not side.is_literal for side in (left, right)):
         return 0
-    from decimal import Decimal
+    from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context
 
-    a, b = (Decimal(side.text if type(side) is Number else repr(side)) for side in (left, right))
+    read = Context(MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[]).create_decimal
+    a, b = (read(side.text if type(side) is Number else repr(side)) for side in (left, right))
     return (a > b) - (a < b)
 
 
