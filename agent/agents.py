@@ -1,95 +1,163 @@
 """The agents of a workspace: one desk for each conversation, and at most one turn at a time in each."""
 
-from importlib.resources import files
+from dataclasses import dataclass, field
+from secrets import token_hex
 
-from agent.conversation import Conversation, headers
+from agent.approvals import Approvals
+from agent.conversation import Conversation, overview
 from agent.desk import Desk
-from agent.history import Ending, Header, Observer
+from agent.history import Ending, Grant, Header, Observer, Prompt, TurnBegan
+from agent.instructions import instructions
+from agent.limits import Limits
 from agent.loop import Turn
 from agent.providers import Provider
-from agent.tools import commands
-from agent.tools import files as file_tools
+from agent.safety.survey import redactor, survey
+from agent.tools import Tool, commands, files, repository
+from agent.undo import History, checkpoint_turn
+from kernel.binding import require_device
 from kernel.core import Kernel
+from kernel.errors import Refusal
 from kernel.network import Policy
 from kernel.signals import SIGINT, Killed
+from kernel.store.checkpoints import Checkpoints
 from kernel.store.journal import Journal
 from kernel.task import Task
 
-TOOLS = (
-    file_tools.read_file,
-    file_tools.write_file,
-    file_tools.edit_file,
-    file_tools.list_dir,
-    commands.run_command,
-    commands.task_complete,
-)
+_READING = (files.read_file, files.list_dir, repository.search, repository.git_status, commands.run_command)
+_CHANGING = (files.write_file, files.edit_file, repository.git_commit, repository.sync_repo)
 
 
-class AgentError(Exception):
-    """A turn cannot start. The text is for the user."""
+@dataclass(frozen=True, slots=True)
+class Order:
+    """What to do. With no prompt, a conversation goes on from where it was interrupted or paused."""
+
+    prompt: Prompt | None
+    conversation: str | None = None
+    read_only: bool = False
+    fork: bool = False
+    """A new conversation works in a fork of the workspace, until the user keeps its changes."""
+    attended: bool = True
+    """Whether anybody is there to answer `Asking`."""
+    limits: Limits = field(default_factory=Limits)
+
+
+@dataclass(frozen=True, slots=True)
+class Running:
+    task: Task
+    approvals: Approvals
+    inbox: list[Prompt]
 
 
 def provider_for(kernel: Kernel, policy: Policy) -> Provider:
+    from agent.providers.anthropic import Anthropic
     from agent.providers.endpoint import Endpoint
-    from agent.providers.openai import OpenAI
+    from agent.providers.openai import OpenAI, OpenRouter
 
     if "model" not in policy.services:
-        raise AgentError(
-            "No model is set up. Enter an endpoint in Settings, or give createSandbox a `model`."
-        )
-    return OpenAI(Endpoint(kernel.gate, policy))
+        raise Refusal("No model is set up. Enter an endpoint in Settings, or give createSandbox a `model`.")
+    kinds = {"openai": OpenAI, "openrouter": OpenRouter, "anthropic": Anthropic}
+    return kinds[policy.services["model"].settings["kind"]](Endpoint(kernel.gate, policy))
 
 
 class Agents:
     def __init__(self, kernel: Kernel) -> None:
         self._kernel = kernel
         self._journal = Journal(kernel.workspace)
+        self._store = Checkpoints(kernel.workspace)
         self._desks: dict[str, Desk] = {}
-        self._running: dict[str, Task] = {}
+        self.running: dict[str, Running] = {}
 
-    def conversations(self) -> list[Header]:
-        return headers(self._journal)
+    def conversations(self) -> list[tuple[Header, bool]]:
+        """The most recently used first, each with whether it was interrupted in the middle of a turn."""
+        return [
+            (header, open_ and header.id not in self.running) for header, open_ in overview(self._journal)
+        ]
 
     def load(self, name: str) -> Conversation:
         return Conversation.load(self._journal, name)
 
+    def idle(self, name: str) -> Conversation:
+        """A conversation to add to, which therefore must not be running."""
+        if name in self.running:
+            raise Refusal("That conversation is running. Stop it first.")
+        return self.load(name)
+
+    def history(self, task: Task, name: str) -> History:
+        return History(task, self.idle(name))
+
+    async def secrets(self, task: Task, name: str) -> list[str]:
+        conversation = self.load(name)
+        return sorted(
+            (await survey(task, conversation.header.cwd, conversation.granted_secrets())).masked.values()
+        )
+
+    def grant_secret(self, name: str, path: str) -> None:
+        """From its next turn, this conversation may read a masked file."""
+        self.idle(name).add(Grant("secret", path))
+
     def delete(self, name: str) -> None:
-        self._require_idle(name)
-        self.load(name).delete()
+        conversation = self.idle(name)
         if desk := self._desks.pop(name, None):
             desk.close()
+        if fork := self._store.forks().get(conversation.header.fork):
+            self._store.delete_fork(fork)
+        conversation.delete()
 
     def stop(self, name: str) -> None:
-        if task := self._running.get(name):
-            task.interrupt(Killed(SIGINT))
+        if running := self.running.get(name):
+            running.task.interrupt(Killed(SIGINT))
 
-    async def turn(self, task: Task, prompt: str, show: Observer, name: str | None = None) -> Ending:
-        """Run a turn in `task`: in the conversation `name`, or in a new one about the task's directory."""
+    async def turn(self, task: Task, order: Order, show: Observer) -> Ending:
+        """Run a turn in `task`: in the conversation that is named, or in a new one about the task's directory."""
+        require_device(task, "checkpoint")
         provider = provider_for(self._kernel, task.network)
-        if not prompt.strip():
-            raise AgentError("Say what the agent should do.")
-        if name:
-            self._require_idle(name)
-        now = self._kernel.now()
-        conversation = self.load(name) if name else Conversation.create(self._journal, prompt, task.cwd, now)
-        name, project = conversation.header.id, conversation.header.cwd
-        self._running[name] = task
+        conversation = (
+            self.idle(order.conversation) if order.conversation else await self._create(task, order)
+        )
+        header, inbox = conversation.header, [order.prompt] if order.prompt else []
+        approvals = Approvals(conversation, task.network, show if order.attended else None)
+        self.running[header.id] = Running(task, approvals, inbox)
         try:
-            await show(conversation.header)
-            desk = self._desks[name] = self._desks.get(name) or Desk(task, project)
-            desk.credit(f"agent {name} {len(conversation.records)}")
-            tools = {tool.schema.name: tool for tool in TOOLS}
-            return await Turn(conversation, provider, desk, tools, await _instructions(desk), show).run(
-                prompt
+            await show(header)
+            desk = self._desks[header.id] = self._desks.get(header.id) or Desk(task, header.cwd, header.fork)
+            desk.task.network.supervisor = approvals
+            interrupted = None if order.prompt else conversation.unfinished()
+            read_only = interrupted.read_only if interrupted else order.read_only
+            await desk.prepare(task.network, read_only, conversation.granted_secrets())
+            began = interrupted or self._begin(task, conversation, read_only)
+            desk.credit(began.author)
+            await show(began)
+            offered: list[Tool] = [*_READING, *(() if read_only else _CHANGING), commands.task_complete]
+            tools = {tool.schema.name: tool for tool in offered}
+            turn = Turn(
+                conversation, provider, desk, tools, await instructions(desk), order.limits, show, inbox
             )
+            return await turn.run()
         finally:
-            del self._running[name]
+            approvals.close()
+            del self.running[header.id]
 
-    def _require_idle(self, name: str) -> None:
-        if name in self._running:
-            raise AgentError("That conversation is running. Stop it first.")
+    async def _create(self, task: Task, order: Order) -> Conversation:
+        if not order.prompt or not (order.prompt.text.strip() or order.prompt.images):
+            raise Refusal("Say what the agent should do.")
+        name = token_hex(4)
+        fork = f"agent-{name}" if order.fork else ""
+        if fork:
+            if task.namespace.locate(task.cwd)[0] is not task.namespace.mounts[""]:
+                raise Refusal(f"{task.cwd} is not among the stored files, so it cannot be forked.")
+            base = self._store.create()
+            self._store.fork(base, fork)
+            self._store.delete(base)
+        redact = redactor(await survey(task, task.cwd, ()), task.network)
+        title = " ".join(redact(order.prompt.text)[:400].split())[:80]
+        return Conversation.create(
+            self._journal, Header(name, title, task.cwd, self._kernel.now() // 10**6, fork)
+        )
 
-
-async def _instructions(desk: Desk) -> str:
-    template = files("agent").joinpath("instructions.md").read_text("utf-8")
-    return template.format(project=desk.project, commands=" ".join(await desk.task.fs.list("/usr/bin")))
+    def _begin(self, task: Task, conversation: Conversation, read_only: bool) -> TurnBegan:
+        header = conversation.header
+        stored = task.namespace.locate(header.cwd)[0].name == "store" and not header.fork
+        checkpoint = checkpoint_turn(self._store, header.id) if stored else None
+        began = TurnBegan(f"agent {header.id} {len(conversation.records)}", checkpoint, read_only)
+        conversation.add(began)
+        return began

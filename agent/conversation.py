@@ -1,34 +1,49 @@
 """A conversation: one list of records, each flushed to the workspace's journal as it is added."""
 
 import json
-import secrets
 from dataclasses import asdict
 from typing import Self, get_args
 
-from agent.history import CallBegan, CallResult, Header, Record, Reply, ToolCall, Usage
+from agent.history import (
+    CallBegan,
+    CallResult,
+    Ending,
+    Grant,
+    Header,
+    Record,
+    Reply,
+    Reverted,
+    Summary,
+    ToolCall,
+    TurnBegan,
+    Usage,
+)
+from kernel.errors import Refusal
 from kernel.store.journal import Journal
 
 _TOPIC = "conversation/"
 _TYPES = {kind.__name__: kind for kind in get_args(Record)}
 
 
-class UnknownConversation(Exception):
-    def __init__(self, name: str) -> None:
-        super().__init__(f"There is no conversation {name}.")
-
-
 def _parse(data: bytes) -> Record:
     fields = json.loads(data)
     kind = _TYPES[fields.pop("type")]
-    if kind is Reply:
-        fields |= {"calls": [ToolCall(**call) for call in fields["calls"]], "usage": Usage(**fields["usage"])}
+    if "usage" in fields:
+        fields["usage"] = Usage(**fields["usage"])
+    if "calls" in fields:
+        fields["calls"] = [ToolCall(**call) for call in fields["calls"]]
     record: Record = kind(**fields)
     return record
 
 
-def headers(journal: Journal) -> list[Header]:
-    """Of every conversation, the most recently used first."""
-    return [record for record in map(_parse, journal.first_records(_TOPIC)) if isinstance(record, Header)]
+def overview(journal: Journal) -> list[tuple[Header, bool]]:
+    """Every conversation, the most recently used first, and whether it is in the middle of a turn."""
+    ends = [(_parse(first), _parse(last)) for first, last in journal.ends(_TOPIC)]
+    return [
+        (first, not isinstance(last, Header | Ending | Reverted | Grant))
+        for first, last in ends
+        if isinstance(first, Header)
+    ]
 
 
 class Conversation:
@@ -38,8 +53,7 @@ class Conversation:
         self.records: list[Record] = []
 
     @classmethod
-    def create(cls, journal: Journal, first_prompt: str, cwd: str, now: int) -> Self:
-        header = Header(secrets.token_hex(4), " ".join(first_prompt[:400].split())[:80], cwd, now // 10**6)
+    def create(cls, journal: Journal, header: Header) -> Self:
         conversation = cls(journal, header)
         conversation.add(header)
         return conversation
@@ -48,7 +62,7 @@ class Conversation:
     def load(cls, journal: Journal, name: str) -> Self:
         records = [_parse(data) for data in journal.read(_TOPIC + name)]
         if not records or not isinstance(records[0], Header):
-            raise UnknownConversation(name)
+            raise Refusal(f"There is no conversation {name}.")
         conversation = cls(journal, records[0])
         conversation.records = records
         return conversation
@@ -62,7 +76,15 @@ class Conversation:
         self._journal.delete(_TOPIC + self.header.id)
 
     def usage(self) -> Usage:
-        return sum((record.usage for record in self.records if isinstance(record, Reply)), Usage())
+        return sum((record.usage for record in self.records if isinstance(record, Reply | Summary)), Usage())
+
+    def granted_secrets(self) -> list[str]:
+        return [each.subject for each in self.records if isinstance(each, Grant) and each.kind == "secret"]
+
+    def unfinished(self) -> TurnBegan | None:
+        """The start of a turn that has no ending: it is running, or its tab closed."""
+        last = next((each for each in reversed(self.records) if isinstance(each, TurnBegan | Ending)), None)
+        return last if isinstance(last, TurnBegan) else None
 
     def unanswered(self) -> list[tuple[ToolCall, bool]]:
         """The last reply's calls that have no result, each with whether it had begun."""

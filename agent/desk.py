@@ -1,25 +1,61 @@
-"""Where an agent works: a task of its own, a shell that lasts, and what it has read."""
+"""Where an agent works: a confined task, a shell that lasts, and what it has read."""
 
+from collections.abc import Collection
 from hashlib import sha256
 
+from agent.safety.confinement import confine
+from agent.safety.rules import Rules
+from agent.safety.secrets import Redactor, holds_secrets, is_suspect
+from agent.safety.survey import redactor, survey
+from kernel.binding import bind
 from kernel.network import Policy
 from kernel.task import Task
 from userland.session import Session
 
 
 class Desk:
-    def __init__(self, owner: Task, project: str) -> None:
+    def __init__(self, owner: Task, project: str, fork: str = "") -> None:
         self.project = project
-        self.task = task = owner.fork(["agent"], fds={}, listed=False)
-        task.cwd, task.terminal, task.realm = project, None, (*owner.realm, task.pid)
-        task.network = Policy()
+        self.rules = Rules()
+        self.redact = Redactor()
+        self.masked_paths: list[str] = []
+        self._fork = fork
+        self._confined = False
+        self._owner = owner.fork(["agent"], fds={}, listed=False)
+        self.task = task = self._owner.fork(["agent"], listed=False)
+        task.terminal, task.realm, task.network = None, (*owner.realm, task.pid), Policy()
         self.session = Session(task)
         self._read: dict[str, bytes] = {}
+
+    async def prepare(self, network: Policy, read_only: bool, granted: Collection[str]) -> None:
+        """Get ready for a turn. `network` is the owner's: the agent gets its services, but never the model."""
+        if not self._confined:
+            if self._fork:
+                await bind(self._owner, f"/#fork/{self._fork}{self.project}", self.project)
+            self.task.namespace = self._owner.namespace
+            await confine(self.task, self.project, self.rules)
+            self._confined = True
+        found = await survey(self._owner, self.project, granted)
+        rules = self.rules
+        rules.masked, rules.shown, rules.protected = set(found.masked), found.shown, found.protected
+        rules.read_only, self.masked_paths = read_only, sorted(found.masked.values())
+        self.redact = redactor(found, network)
+        self.task.network.services = {
+            name: each for name, each in network.services.items() if name != "model"
+        }
 
     def credit(self, author: str) -> None:
         """From now on, the store records changes made here under this name."""
         for task in [self.task, *self.task.kernel.descendants([self.task])]:
             task.author = author
+
+    async def is_secret(self, path: str) -> bool:
+        """Whether a file should stay out of commits, whoever made it."""
+        name = path.rpartition("/")[2]
+        if path in self.masked_paths or not is_suspect(name):
+            return path in self.masked_paths
+        stat = await self.task.fs.try_stat(path)
+        return bool(stat and stat.is_file and holds_secrets(name, await self.task.fs.read_file(path)))
 
     async def remember(self, path: str, data: bytes) -> None:
         self._read[await self.task.fs.realpath(path)] = sha256(data).digest()

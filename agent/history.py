@@ -13,11 +13,24 @@ class Header:
     title: str
     cwd: str
     started_ms: int
+    fork: str = ""
+    """The fork of the workspace in which this agent works, if it has one."""
+
+
+@dataclass(frozen=True, slots=True)
+class TurnBegan:
+    author: str
+    """The name under which the store records this turn's changes."""
+    checkpoint: int | None
+    """`None` if the turn cannot be undone, because its project is not in the store."""
+    read_only: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
     text: str
+    images: list[str] = field(default_factory=list)
+    """`data:` addresses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,12 +82,39 @@ class CallResult:
 
 
 @dataclass(frozen=True, slots=True)
+class Summary:
+    """From here on, the model is shown this text in place of the records before number `kept_from`."""
+
+    text: str
+    kept_from: int
+    usage: Usage = Usage()
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    """The user has allowed something for the rest of the conversation: a `Crossing`'s kind, or a `secret` file."""
+
+    kind: str
+    subject: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reverted:
+    """The changes of the author `undone` were reversed, under the name `author`. Reversing that is a redo."""
+
+    undone: str
+    author: str
+    note: str
+    """What the model is told."""
+
+
+@dataclass(frozen=True, slots=True)
 class Ending:
     outcome: Outcome
     summary: str = ""
 
 
-Record = Header | Prompt | Reply | CallBegan | CallResult | Ending
+Record = Header | TurnBegan | Prompt | Reply | CallBegan | CallResult | Summary | Grant | Reverted | Ending
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,5 +135,15 @@ class Retry:
     seconds: float
 
 
-Event = Record | Delta | CallOutput | Retry
+@dataclass(frozen=True, slots=True)
+class Asking:
+    """The turn waits for the user to allow or refuse a crossing."""
+
+    id: int
+    kind: str
+    subject: str
+    detail: str
+
+
+Event = Record | Delta | CallOutput | Retry | Asking
 Observer = Callable[[Event], Awaitable[None]]

@@ -3,9 +3,9 @@
 import asyncio
 import random
 from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field, replace
 
+from agent import context
 from agent.conversation import Conversation
 from agent.desk import Desk
 from agent.history import (
@@ -13,20 +13,23 @@ from agent.history import (
     CallOutput,
     CallResult,
     Ending,
+    Event,
     Observer,
     Prompt,
     Record,
     Reply,
     Retry,
+    Summary,
     ToolCall,
 )
-from agent.providers import ModelError, Provider, Question
+from agent.limits import Limits
+from agent.providers import ContextFull, ModelError, Provider, Question
 from agent.tools import Context, Tool, ToolError, ToolResult, parse_arguments
-from kernel.signals import Killed
+from kernel.signals import SIGHUP, Killed
 
-MAX_STEPS = 100
-MAX_RETRIES = 5
+MAX_RETRIES = 6
 MAX_WAIT = 120.0
+_SUBJECTS = ("command", "pattern", "path", "message")
 
 
 @dataclass
@@ -38,57 +41,88 @@ class Turn:
     desk: Desk
     tools: Mapping[str, Tool]
     instructions: str
+    limits: Limits
     show: Observer
+    inbox: list[Prompt] = field(default_factory=list)
+    """What the user has said that the model has not yet been told."""
 
-    async def run(self, prompt: str) -> Ending:
+    async def run(self) -> Ending:
         try:
             await self._close_open_calls()
-            await self._record(Prompt(prompt))
             ending = await self._steps()
-        except Killed:
+        except Killed as killed:
+            if killed.signal == SIGHUP:
+                raise  # The tab has closed. With no ending recorded, the turn resumes when it reopens.
             ending = Ending("stopped")
         except ModelError as failure:
             ending = Ending("failed", str(failure))
         await self._close_open_calls()
+        await self._read_inbox()
         await self._record(ending)
         return ending
 
     async def _steps(self) -> Ending:
-        for _ in range(MAX_STEPS):
-            reply = await self._ask()
+        records, start = self.conversation.records, len(self.conversation.records)
+        while True:
+            await self._read_inbox()
+            if why := self.limits.reached(records[start:]):
+                return Ending("paused", f"{why} Send a message to go on.")
+            reply = await self._next_reply()
             await self._record(reply)
-            if not reply.calls:
+            results = [await self._call(call, reply) for call in reply.calls]
+            if self.inbox:
+                continue
+            if not results:
                 return (
-                    Ending("paused", "The reply reached the model's length limit.")
+                    Ending("paused", "The reply hit the model's length limit.")
                     if reply.truncated
                     else Ending("done")
                 )
-            results = [await self._call(call, reply) for call in reply.calls]
-            for result in results:
-                if result.ends_turn:
-                    return Ending("done", result.output)
-        return Ending("paused", f"Paused after {MAX_STEPS} steps. Send a message to go on.")
+            if results[-1].ends_turn and all(result.ok for result in results):
+                return Ending("done", results[-1].output)
 
-    async def _ask(self) -> Reply:
-        question = Question(
-            self.instructions, self.conversation.records, [t.schema for t in self.tools.values()]
-        )
-        for attempt in count():
+    async def _next_reply(self) -> Reply:
+        records, window = self.conversation.records, await asyncio.ensure_future(self.provider.window())
+        schemas = [tool.schema for tool in self.tools.values()]
+        if context.is_full(records, window):
+            await self._compact(window)
+        while True:
             try:
-                return await asyncio.ensure_future(self.provider.reply(question, self.show))
+                question = Question(
+                    self.instructions, context.visible(records), schemas, self.conversation.header.id
+                )
+                return await self._ask(question, self.show)
+            except ContextFull:
+                window //= 2  # It is smaller than we were told.
+                if not await self._compact(window):
+                    raise
+
+    async def _compact(self, window: int) -> bool:
+        if plan := context.plan_summary(self.conversation.records, window):
+            notes = await self._ask(plan[0], _unseen)
+            await self._record(Summary(notes.text, plan[1], notes.usage))
+        return plan is not None
+
+    async def _ask(self, question: Question, show: Observer) -> Reply:
+        attempt = 0
+        while True:
+            try:
+                return await asyncio.ensure_future(self.provider.reply(question, show))
             except ModelError as failure:
                 seconds = 2**attempt * random.uniform(0.5, 1) if failure.wait is None else failure.wait
-                if not failure.retryable or attempt == MAX_RETRIES or seconds > MAX_WAIT:
+                attempt += 1
+                if not failure.retryable or attempt > MAX_RETRIES or seconds > MAX_WAIT:
                     raise
                 await self.show(Retry(str(failure), seconds))
                 await asyncio.sleep(seconds)
-        raise AssertionError
 
     async def _call(self, call: ToolCall, reply: Reply) -> ToolResult:
         arguments = parse_arguments(call)
-        subject = next((value for name, value in (arguments or {}).items() if name in _SUBJECTS), "")
-        await self._record(CallBegan(call.id, call.name, _sendable(str(subject))))
+        subject = next((arguments[name] for name in _SUBJECTS if arguments and name in arguments), "")
+        await self._record(CallBegan(call.id, call.name, self._safe(str(subject))))
         try:
+            if self.inbox:
+                raise ToolError("Not run: the user has sent a message. Read it first.")
             if call.name not in self.tools:
                 raise ToolError(f"There is no tool {call.name!r}. The tools are: {', '.join(self.tools)}.")
             if reply.truncated and call is reply.calls[-1]:
@@ -97,14 +131,14 @@ class Turn:
                 )
             if arguments is None:
                 raise ToolError("Not run: the arguments are not a valid JSON object.")
-            context = Context(self.desk, lambda text: self.show(CallOutput(call.id, text)))
-            result = await self.tools[call.name].run(context, arguments)
+            printing = Context(self.desk, lambda text: self.show(CallOutput(call.id, text)))
+            result = await self.tools[call.name].run(printing, arguments)
         except (ToolError, UnicodeError) as refusal:
             result = ToolResult(str(refusal), ok=False)
         except OSError as failure:
             about = f"{failure.filename}: " if failure.filename else ""
             result = ToolResult(f"{about}{failure.strerror}", ok=False)
-        await self._record(CallResult(call.id, result.ok, _sendable(result.output), _sendable(result.diff)))
+        await self._record(CallResult(call.id, result.ok, self._safe(result.output), self._safe(result.diff)))
         return result
 
     async def _close_open_calls(self) -> None:
@@ -115,14 +149,19 @@ class Turn:
             note = "Interrupted. It may have run in part: check before repeating it." if began else "Not run."
             await self._record(CallResult(call.id, False, note))
 
+    async def _read_inbox(self) -> None:
+        while self.inbox:
+            prompt = self.inbox.pop(0)
+            await self._record(replace(prompt, text=self._safe(prompt.text)))
+
     async def _record(self, record: Record) -> None:
         self.conversation.add(record)
         await self.show(record)
 
+    def _safe(self, text: str) -> str:
+        """Without secrets, and without the bytes that are not UTF-8, which cannot go into JSON."""
+        return self.desk.redact(text).encode("utf-8", "replace").decode()
 
-_SUBJECTS = ("path", "command")
 
-
-def _sendable(text: str) -> str:
-    """Bytes that are not UTF-8 cannot go into JSON."""
-    return text.encode("utf-8", "replace").decode()
+async def _unseen(_: Event) -> None:
+    """The text of a summary is for the model, not the user."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+from shlex import quote
 from typing import TYPE_CHECKING
 
 from kernel.driver import Driver, ReadOnly
@@ -68,6 +69,13 @@ async def unbind(task: Task, target: str, source: str | None = None) -> None:
     task.namespace = task.namespace.without_bind(where, source)
 
 
+def require_device(task: Task, name: str) -> None:
+    """For a command that uses a device directly: a task that cannot name the device may not use it that way."""
+    driver = task.namespace.mounts.get(f"/#{name}")
+    if driver is None or driver.name != name:
+        raise error(errno.EPERM, f"This task's namespace has no #{name} device")
+
+
 def shown(path: str) -> str:
     """A path in the namespace's own form, as a user writes it."""
     return path[1:] if path.startswith("/#") else path or "/"
@@ -75,8 +83,6 @@ def shown(path: str) -> str:
 
 def describe(task: Task) -> str:
     """A task's bind table, a line for each bind, in the order in which they apply."""
-    from shlex import quote
-
     lines = []
     for each in task.namespace.binds:
         options = ",".join([each.access, *([each.placement] if each.placement != "replace" else [])])

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from kernel.errors import error
 from kernel.host import Host
+from kernel.locks import Locks
 
 if TYPE_CHECKING:
     from kernel.network import Gate
@@ -48,6 +49,7 @@ class Kernel:
         self.gate = gate
         self.runtimes = runtimes
         self.tasks: dict[int, Task] = {}
+        self.locks = Locks()
         self.last_pid = 0
         self.current: Task | None = None
         self.depth = 0

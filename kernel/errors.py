@@ -36,3 +36,11 @@ _WORDING = {
 def error(code: int, detail: str | None = None) -> OSError:
     """The `OSError` subclass for `code`. Show its `strerror`: the usual wording, or `detail` if given."""
     return OSError(code, detail or _WORDING.get(code) or os.strerror(code))
+
+
+class Refusal(Exception):
+    """A request cannot be met. The text is for the user; `code` is an errno name, for a caller to act on."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code

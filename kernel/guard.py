@@ -2,7 +2,7 @@
 
 import httpx
 
-from kernel.network import Service, origin_of
+from kernel.network import Policy, Service, origin_of
 
 
 class Forbidden(httpx.TransportError):
@@ -10,11 +10,9 @@ class Forbidden(httpx.TransportError):
 
 
 class Guard(httpx.AsyncBaseTransport):
-    def __init__(
-        self, inner: httpx.AsyncBaseTransport, origins: frozenset[str] | None, service: Service | None
-    ) -> None:
+    def __init__(self, inner: httpx.AsyncBaseTransport, policy: Policy, service: Service | None) -> None:
         self._inner = inner
-        self._origins = origins
+        self._policy = policy
         self._service = service
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
@@ -28,12 +26,12 @@ class Guard(httpx.AsyncBaseTransport):
         if self._service and origin == origin_of(self._service.url):
             headers.update(self._service.headers)
             keyed = bool(self._service.headers)
-        elif self._origins is not None and origin not in self._origins:
+        elif not await self._policy.reaches(origin):
             raise Forbidden(f"this task is not allowed to reach {origin}")
         # A browser hides where a redirect leads, so there it may follow one only if anywhere will do.
         extensions = {
             **request.extensions,
-            "redirect": "follow" if self._origins is None and not keyed else "error",
+            "redirect": "follow" if self._policy.origins is None and not keyed else "error",
         }
         checked = httpx.Request(
             request.method, request.url, headers=headers, stream=request.stream, extensions=extensions

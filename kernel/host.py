@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 if TYPE_CHECKING:
     import httpx
 
+    from kernel.runtimes.sandbox.channel import Sandbox
+
 T = TypeVar("T")
 
 
@@ -32,3 +34,5 @@ class Host:
     fibers: Fibers | None = None
     capacity: int = 1 << 30
     """How many bytes the store may hold, as far as the host knows."""
+    sandbox: Sandbox | None = None
+    """Where programs such as Python run."""

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
 
 if TYPE_CHECKING:
@@ -31,6 +31,27 @@ class Service:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     settings: Mapping[str, str] = field(default_factory=dict)
 
+    def secrets(self) -> list[str]:
+        """The keys among the headers, to be kept out of whatever is shown or saved."""
+        keys = (
+            value for name, value in self.headers.items() if name.lower() in ("authorization", "x-api-key")
+        )
+        return [key.rpartition(" ")[2] for key in keys if key]
+
+
+@dataclass(frozen=True, slots=True)
+class Crossing:
+    """Something that leaves the tab or cannot be undone."""
+
+    kind: Literal["network", "push", "disk", "tool"]
+    subject: str
+    """The origin, the remote and branch, the folder, or the tool."""
+    detail: str = ""
+    """What the user should see before deciding, such as the diff to be pushed."""
+
+
+Supervisor = Callable[[Crossing], Awaitable[bool]]
+
 
 @dataclass(slots=True)
 class Policy:
@@ -40,6 +61,17 @@ class Policy:
     """`None` allows every origin."""
     services: Mapping[str, Service] = field(default_factory=dict)
     """By purpose: `model`, `github`, `packages`. A service's origin is allowed for that purpose alone."""
+    supervisor: Supervisor | None = None
+    """Set for an agent's tasks: decides each crossing, origins beyond `origins` included."""
+
+    async def reaches(self, origin: str) -> bool:
+        if self.origins is None or origin in self.origins:
+            return True
+        return self.supervisor is not None and await self.supervisor(Crossing("network", origin))
+
+    async def permits(self, crossing: Crossing) -> bool:
+        """Ask before a push or a write to the real disk. What a person started needs no leave."""
+        return self.supervisor is None or await self.supervisor(crossing)
 
 
 class Gate:
@@ -54,7 +86,7 @@ class Gate:
         from kernel.guard import Guard
 
         self._transport = self._transport or self._make_transport()
-        guard = Guard(self._transport, policy.origins, policy.services.get(purpose or ""))
+        guard = Guard(self._transport, policy, policy.services.get(purpose or ""))
         return httpx.AsyncClient(transport=guard, follow_redirects=True, timeout=None, trust_env=False)
 
     async def close(self) -> None:

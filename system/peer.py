@@ -4,29 +4,23 @@ from __future__ import annotations
 
 import errno
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
-from kernel.signals import SIGINT, Killed
+from kernel.errors import Refusal
+from kernel.signals import SIGHUP, SIGINT, Killed
 from kernel.task import Task
 from kernel.terminal import Terminal
 from kernel.waiters import Waiters
-from system.protocol.frames import WINDOW, Failure, Message, pack, unpack
+from system.protocol.frames import WINDOW, Failure, Message, Request, pack, unpack
 from system.wiring import System
 
 if TYPE_CHECKING:
     from userland.session import Session
 
 
-class Refusal(Exception):
-    """Fails a call with this message for the user."""
-
-    def __init__(self, message: str, code: str = "") -> None:
-        self.failure = Failure(message, code)
-
-
 class Call:
-    """What a handler gets. It runs in `task`, where a cancel raises `Killed`."""
+    """What a handler gets. It runs in `task`, where a cancel raises `Killed`: by SIGHUP if the client left."""
 
     def __init__(self, peer: Peer, tag: int, task: Task) -> None:
         self.peer = peer
@@ -46,11 +40,11 @@ class Call:
         self._unacknowledged -= 1
         self._window.wake()
 
-    def cancel(self) -> None:
+    def cancel(self, signal: int = SIGINT) -> None:
         if not self.cancelled:
             self.cancelled = True
             self._window.wake()
-            self.task.interrupt(Killed(SIGINT))
+            self.task.interrupt(Killed(signal))
 
 
 Handler = Callable[[Call, Any], Awaitable[object]]
@@ -58,7 +52,7 @@ Handler = Callable[[Call, Any], Awaitable[object]]
 
 class Peer:
     def __init__(
-        self, system: System, send: Callable[[bytes], None], handlers: Mapping[type, Handler]
+        self, system: System, send: Callable[[bytes], None], handler_for: Callable[[type], Handler]
     ) -> None:
         self.system = system
         self.send = send
@@ -68,7 +62,7 @@ class Peer:
         self.terminals: dict[str, Terminal] = {}
         self.uploads: dict[str, str] = {}
         """Large files that are arriving, by path, each with its temporary name."""
-        self._handlers = handlers
+        self._handler_for = handler_for
         self._calls: dict[int, Call] = {}
 
     def notify(self, notice: Message) -> None:
@@ -92,7 +86,7 @@ class Peer:
     def close(self) -> None:
         self.send = lambda _: None
         for call in list(self._calls.values()):
-            call.cancel()
+            call.cancel(SIGHUP)
         if self.session:
             self.session.close()
         self.task.start(self._discard_uploads)
@@ -119,15 +113,14 @@ class Peer:
         call.task.start(answer)
 
     async def _handle(self, call: Call, request: object) -> object:
-        handler = self._handlers.get(type(request))
-        if handler is None:
+        if not isinstance(request, Request):
             return request if isinstance(request, Failure) else Failure("That is not a request.", "EPROTO")
         try:
-            return await handler(call, request)
+            return await self._handler_for(type(request))(call, request)
         except Killed:
             return Failure("Cancelled.", "ECANCELED")
         except Refusal as refusal:
-            return refusal.failure
+            return Failure(str(refusal), refusal.code)
         except OSError as failure:
             about = f"{failure.filename}: " if failure.filename else ""
             return Failure(

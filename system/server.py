@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from kernel.task import Task
-from system.handlers import HANDLERS
+from system.handlers import handler_for
 from system.peer import Peer
 from system.protocol.frames import Failure
 from system.protocol.session import Download
@@ -21,7 +21,7 @@ class Server:
     def connect(self, client: str, send: Callable[[bytes], None]) -> None:
         """`send` gets the frames for this client. Connecting again forgets the client's earlier calls."""
         self.disconnect(client)
-        self._peers[client] = Peer(self._system, send, HANDLERS)
+        self._peers[client] = Peer(self._system, send, handler_for)
 
     def receive(self, client: str, frame: bytes) -> None:
         self._peers[client].receive(frame)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from agent.history import Observer, Record, Reply
+from kernel.errors import Refusal
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,10 +20,12 @@ class Question:
     instructions: str
     records: Sequence[Record]
     tools: Sequence[ToolSchema]
+    conversation: str = ""
+    """Lets a service send one conversation's requests to the same cache."""
 
 
-class ModelError(Exception):
-    """The text is for the user. `wait` is how long the service asked to be left alone, if it said."""
+class ModelError(Refusal):
+    """`wait` is how long the service asked to be left alone, if it said."""
 
     def __init__(self, message: str, retryable: bool = False, wait: float | None = None) -> None:
         super().__init__(message)
@@ -30,10 +33,17 @@ class ModelError(Exception):
         self.wait = wait
 
 
+class ContextFull(ModelError):
+    """The request does not fit in the model's context window."""
+
+
 class Provider(Protocol):
     """Its methods use httpx, so they run in an asyncio task. They raise `ModelError`."""
 
     async def reply(self, question: Question, show: Observer) -> Reply: ...
+
+    async def window(self) -> int:
+        """The model's context window, in tokens."""
 
     async def check(self) -> list[str]:
         """Prove that the address, the key and the model work, and give the models that the service lists."""

@@ -1,5 +1,6 @@
 """HTTP to a model service through the gate, with every kind of failure put into words."""
 
+import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any
@@ -7,11 +8,14 @@ from typing import Any
 import httpx
 from httpx_sse import EventSource
 
-from agent.providers import ModelError
+from agent.providers import ContextFull, ModelError
 from kernel import safe_json
 from kernel.network import Gate, Policy, origin_of
 
 MAX_ERROR_TEXT = 600
+_too_long = re.compile(
+    r"context[ _](length|size|window)|prompt is too long|payload_too_large", re.IGNORECASE
+).search
 _ADVICE = {
     401: "The model service refused the key. Check it in Settings.",
     402: "The model service wants payment.",
@@ -84,8 +88,12 @@ class Endpoint:
         """For an HTTP error, or for one that arrives inside a stream."""
         fields = detail if isinstance(detail, dict) else {"message": detail}
         said = str(fields.get("message") or "")
-        for value in self.service.headers.values():  # Some services quote the key that they refuse.
-            said = said.replace(value.removeprefix("Bearer "), "[key]")
+        for key in self.service.secrets():  # Some services quote the key that they refuse.
+            said = said.replace(key, "[key]")
+        if status in (400, 413) and _too_long(str(fields)):
+            return ContextFull(
+                f"The conversation does not fit in the model's context. ({said[:MAX_ERROR_TEXT]})"
+            )
         in_flight = (fields.get("metadata") or {}).get("limit_source") == "openrouter_in_flight_budget"
         lead = _ADVICE.get(status, "The model service failed.")
         message = f"{lead} ({status}: {said[:MAX_ERROR_TEXT]})" if said else f"{lead} ({status})"

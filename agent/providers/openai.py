@@ -8,50 +8,29 @@ from typing import Any
 
 from agent.history import CallResult, Delta, Observer, Prompt, Record, Reply, ToolCall, Usage
 from agent.providers import ModelError, Question
-from agent.providers.endpoint import Endpoint
+from agent.providers.listed import ListedProvider
 from agent.tools import parse_arguments
 
 
-class OpenAI:
-    def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint = endpoint
-        self._model = endpoint.service.settings["name"]
-
+class OpenAI(ListedProvider):
     async def reply(self, question: Question, show: Observer) -> Reply:
         draft = _Draft()
-        async with self._endpoint.stream("/chat/completions", self._body(question)) as chunks:
+        async with self.endpoint.stream("/chat/completions", self._body(question)) as chunks:
             async for chunk in chunks:
                 if chunk is None:
                     draft.finish = draft.finish or "stop"
                 elif failure := chunk.get("error"):
                     code = failure.get("code") if isinstance(failure, dict) else None
-                    raise self._endpoint.error(code if isinstance(code, int) else 500, failure)
+                    raise self.endpoint.error(code if isinstance(code, int) else 500, failure)
                 else:
                     for delta in draft.add(chunk):
                         await show(delta)
         return draft.reply()
 
-    async def check(self) -> list[str]:
-        # Many services list their models without a key, so only a real request proves one.
-        if self._model:
-            body = {
-                "model": self._model,
-                "messages": [{"role": "user", "content": "Say OK."}],
-                "stream": True,
-            }
-            async with self._endpoint.stream("/chat/completions", body):
-                pass
-        try:
-            return sorted(str(model["id"]) for model in (await self._endpoint.get("/models"))["data"])
-        except (ModelError, TypeError, LookupError) as failure:
-            if self._model:
-                return []
-            raise ModelError(f"No models could be listed. {failure}") from None
-
     def _body(self, question: Question) -> dict[str, Any]:
         messages = [message for record in question.records if (message := _message(record))]
         body: dict[str, Any] = {
-            "model": self._model,
+            "model": self.model,
             "messages": [{"role": "system", "content": question.instructions}, *messages],
             "stream": True,
             "stream_options": {"include_usage": True},
@@ -61,9 +40,25 @@ class OpenAI:
         return body
 
 
+class OpenRouter(OpenAI):
+    listing = "/models?supported_parameters=tools"
+
+    def _body(self, question: Question) -> dict[str, Any]:
+        body = super()._body(question)
+        if self.model.startswith("anthropic/"):  # The others cache unasked.
+            body["cache_control"] = {"type": "ephemeral"}
+        if question.conversation:
+            body["session_id"] = question.conversation
+        return body
+
+
 def _message(record: Record) -> dict[str, Any] | None:
     if isinstance(record, Prompt):
-        return {"role": "user", "content": record.text}
+        images = [{"type": "image_url", "image_url": {"url": address}} for address in record.images]
+        return {
+            "role": "user",
+            "content": [{"type": "text", "text": record.text}, *images] if images else record.text,
+        }
     if isinstance(record, CallResult):
         return {"role": "tool", "tool_call_id": record.id, "content": record.output}
     if not isinstance(record, Reply) or not (record.text or record.calls):
@@ -74,8 +69,8 @@ def _message(record: Record) -> dict[str, Any] | None:
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": _sendable(call)}}
             for call in record.calls
         ]
-    if record.signed_reasoning:
-        message["reasoning_details"] = record.signed_reasoning
+    if details := [each for each in record.signed_reasoning if each.get("type", "").startswith("reasoning.")]:
+        message["reasoning_details"] = details
     return message
 
 

@@ -50,10 +50,12 @@ class _Transcript:
         return f"{decode(head).removesuffix(chr(10))}\n{note}\n{decode(tail)}"
 
 
-async def run_script(context: Context, script: str, timeout: float) -> tuple[str, int | None]:
+async def run_script(
+    context: Context, script: str, timeout: float, cwd: str | None = None
+) -> tuple[str, int | None]:
     """A script's output and its status, which is `None` if it ran out of time."""
     session, transcript = context.desk.session, _Transcript(context.desk.task)
-    run = session.submit(script)
+    run = session.submit(script, cwd)
     timer = asyncio.get_running_loop().call_later(timeout, session.abort, run)
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     try:

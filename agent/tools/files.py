@@ -4,6 +4,8 @@ import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from difflib import get_close_matches
 
+from agent.programs import output_of
+from agent.safety.secrets import REDACTED
 from agent.tools import Context, Parameter, ToolError, ToolResult, tool
 from kernel.text import decode, encode
 from userland.diff.hunks import unified_diff
@@ -144,6 +146,10 @@ async def _require_unchanged(context: Context, path: str, data: bytes) -> None:
 
 
 async def _save(context: Context, path: str, old: bytes | None, new: bytes, message: str) -> ToolResult:
+    if encode(REDACTED) in new and encode(REDACTED) not in (old or b""):
+        raise ToolError(
+            f"That would write {REDACTED} in place of a real value. Edit around the secret instead."
+        )
     await context.desk.task.fs.write_file(path, new)
     await context.desk.remember(path, new)
     small = len(old or b"") + len(new) < MAX_DIFFED
@@ -152,18 +158,33 @@ async def _save(context: Context, path: str, old: bytes | None, new: bytes, mess
 
 
 @tool(
-    "List a directory. Directories end in a slash, and files show their size in bytes.",
+    "List a directory. Directories end in a slash, files show their size, and uncommitted changes are marked.",
     Parameter("path", str, "By default, the project directory.", required=False),
 )
 async def list_dir(context: Context, path: str = ".") -> ToolResult:
     fs = context.desk.task.fs
     entries = await fs.scan(path or ".")
-    lines = []
+    changed, lines = await _changed_names(context, path or "."), []
     for name, stat in list(entries.items())[:MAX_ENTRIES]:
-        if stat.is_link:
-            lines.append(f"{name} -> {await fs.readlink(f'{path}/{name}')}")
-        else:
-            lines.append(f"{name}/" if stat.is_dir else f"{name} ({stat.size})")
+        link = f" -> {await fs.readlink(f'{path}/{name}')}" if stat.is_link else ""
+        lines.append(name + (link or ("/" if stat.is_dir else f" ({stat.size})")) + changed.get(name, ""))
     if len(entries) > MAX_ENTRIES:
         lines.append(f"[and {len(entries) - MAX_ENTRIES} more]")
     return ToolResult("\n".join(lines) or "The directory is empty.")
+
+
+async def _changed_names(context: Context, directory: str) -> dict[str, str]:
+    git = ["/usr/bin/git", "-C", directory]
+    status, prefix = await output_of(context.desk.task, [*git, "rev-parse", "--show-prefix"])
+    if status:
+        return {}
+    _, listing = await output_of(
+        context.desk.task, [*git, "status", "--porcelain", "-z", "--no-renames", "--", "."]
+    )
+    return {
+        entry[3:].removeprefix(prefix.rstrip("\n")).partition("/")[0]: " [new]"
+        if entry[0] in "?A"
+        else " [modified]"
+        for entry in listing.split("\0")
+        if entry
+    }

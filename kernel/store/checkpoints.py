@@ -49,11 +49,13 @@ class Checkpoints:
         self._workspace.save()
         return compare(old, new or self._workspace.main.view)
 
-    def authors(self, since: Checkpoint) -> list[str]:
-        """Who has changed the workspace since, in order."""
+    def work_of(self, author: str) -> list[tuple[View, View]]:
+        """The workspace before and after each run of an author's changes, as far back as checkpoints reach."""
         self._workspace.save()
-        query = "SELECT author FROM epochs WHERE branch = 0 AND epoch > ? ORDER BY epoch"
-        return [author for (author,) in self._database.rows(query, since.epoch)]
+        oldest = min(self._workspace.kept_epochs(), default=LATEST)
+        query = "SELECT epoch FROM epochs WHERE branch = 0 AND author = ? AND epoch > ? ORDER BY epoch"
+        epochs = self._database.rows(query, author, oldest)
+        return [(View(self._database, epoch - 1), View(self._database, epoch)) for (epoch,) in epochs]
 
     def restore(self, checkpoint: Checkpoint, author: str = "") -> Checkpoint:
         """Make the workspace as it was then. Gives a new checkpoint of how it was just before."""

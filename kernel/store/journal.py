@@ -20,14 +20,14 @@ class Journal:
             for (data,) in self._database.rows("SELECT data FROM journal WHERE topic = ? ORDER BY id", topic)
         ]
 
-    def first_records(self, prefix: str) -> list[bytes]:
-        """The first record of each topic that starts with `prefix`, the topic last added to first."""
+    def ends(self, prefix: str) -> list[tuple[bytes, bytes]]:
+        """The first and last record of each topic that starts with `prefix`, the latest to grow first."""
         query = """
-            SELECT data FROM journal JOIN (
-                SELECT min(id) AS id, max(id) AS latest FROM journal WHERE topic GLOB ? GROUP BY topic
-            ) USING (id) ORDER BY latest DESC
+            SELECT (SELECT data FROM journal WHERE id = first), (SELECT data FROM journal WHERE id = last)
+            FROM (SELECT min(id) AS first, max(id) AS last FROM journal WHERE topic GLOB ? GROUP BY topic)
+            ORDER BY last DESC
         """
-        return [data for (data,) in self._database.rows(query, prefix + "*")]
+        return self._database.rows(query, prefix + "*")
 
     def delete(self, topic: str) -> None:
         with self._database.transaction():

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from kernel.store.chunks import Chunks
 from kernel.store.database import Database
 from kernel.store.inode import Record
-from kernel.store.tree import split_digests
-from kernel.text import decode
+from kernel.store.tree import ROOT, split_digests
+from kernel.text import decode, encode
 
 LATEST = 1 << 62
 _VISIBLE = "(branch = 0 AND epoch <= ?2 OR branch = ?3)"
@@ -34,6 +34,13 @@ class View:
     def entry(self, parent: int, name: bytes) -> int:
         query = f"SELECT ino FROM entries WHERE parent = ?1 AND name = ?4 AND {_VISIBLE} ORDER BY epoch DESC LIMIT 1"
         return self.database.value(query, parent, self.epoch, self.fork, name) or 0
+
+    def find(self, path: str) -> Record | None:
+        """What is at an absolute path. Links are not followed."""
+        ino = ROOT
+        for name in filter(None, encode(path).split(b"/")):
+            ino = self.entry(ino, name)
+        return self.inode(ino)
 
     def entries(self, ino: int) -> list[tuple[str, Record]]:
         query = f"""

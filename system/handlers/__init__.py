@@ -1,6 +1,13 @@
-"""What the kernel does for each request of the protocol."""
+"""What the kernel does for each request. The module named like the request's own has it in `HANDLERS`."""
 
-from system.handlers import agent, files, session, shell
+from importlib import import_module
+
 from system.peer import Handler
 
-HANDLERS: dict[type, Handler] = {**session.HANDLERS, **files.HANDLERS, **shell.HANDLERS, **agent.HANDLERS}
+
+def handler_for(request: type) -> Handler:
+    """Imports the module on first use, so that start-up pays only for what the first panels ask."""
+    handlers: dict[type, Handler] = import_module(
+        request.__module__.replace(".protocol.", ".handlers.")
+    ).HANDLERS
+    return handlers[request]

@@ -1,83 +1,115 @@
-"""The agent, for its panel."""
-
-from __future__ import annotations
+"""The agent, for its panel. This module, and the agent with it, loads when the first such request comes."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
+from agent.agents import Agents, Order, provider_for
+from agent.export import markdown
+from agent.history import Event, Prompt
+from agent.limits import Limits
+from kernel.errors import Refusal
 from kernel.network import Policy
+from system.handlers.agent_events import Translator, describe, replay
 from system.handlers.session import model_service
-from system.peer import Call, Handler, Refusal
+from system.peer import Call, Handler
 from system.protocol import agent as wire
 
-if TYPE_CHECKING:
-    from agent.history import Event
+_IMAGES = tuple(f"data:image/{kind};base64," for kind in ("png", "jpeg", "gif", "webp"))
+MAX_IMAGE = 7_000_000
 
 
-@contextmanager
-def _refusals() -> Iterator[None]:
-    from agent.agents import AgentError
-    from agent.conversation import UnknownConversation
-    from agent.providers import ModelError
+def _agents(call: Call) -> Agents:
+    return call.peer.system.agents()
 
-    try:
-        yield
-    except (AgentError, UnknownConversation, ModelError) as failure:
-        raise Refusal(str(failure)) from None
+
+def _prompt(text: str, images: list[str]) -> Prompt | None:
+    if not all(image.startswith(_IMAGES) and len(image) <= MAX_IMAGE for image in images):
+        raise Refusal("An image must be a PNG, JPEG, GIF or WebP of at most 5 MB.", "EINVAL")
+    return Prompt(text, images) if text.strip() or images else None
 
 
 async def run(call: Call, request: wire.RunAgent) -> None:
-    from system.handlers.agent_events import Translator
+    agents, usual = _agents(call), Limits()
+    translator = Translator(agents.load(request.conversation).usage() if request.conversation else None)
 
-    agents = call.peer.system.agents()
-    with _refusals():
-        translator = Translator(agents.load(request.conversation).usage() if request.conversation else None)
+    async def show(event: Event) -> None:
+        for message in translator.translate(event):
+            await call.emit(message)
 
-        async def show(event: Event) -> None:
-            for message in translator.translate(event):
-                await call.emit(message)
-
-        if request.cwd:
-            await call.task.fs.chdir(request.cwd)
-        await agents.turn(call.task, request.prompt, show, request.conversation)
+    if request.cwd and not request.conversation:
+        await call.task.fs.chdir(request.cwd)
+    limits = Limits(request.max_steps or usual.steps, request.max_dollars or usual.dollars)
+    prompt = _prompt(request.prompt, request.images)
+    await agents.turn(
+        call.task, Order(prompt, request.conversation, request.read_only, request.fork, True, limits), show
+    )
 
 
 async def stop(call: Call, request: wire.StopAgent) -> None:
-    call.peer.system.agents().stop(request.conversation)
+    _agents(call).stop(request.conversation)
+
+
+async def steer(call: Call, request: wire.SteerAgent) -> None:
+    running = _agents(call).running.get(request.conversation)
+    if running is None:
+        raise Refusal("That turn has ended.", "ESRCH")
+    if prompt := _prompt(request.text, request.images):
+        running.inbox.append(prompt)
+
+
+async def answer(call: Call, request: wire.AnswerAgent) -> None:
+    if running := _agents(call).running.get(request.conversation):
+        running.approvals.answer(request.id, request.allow)
+
+
+async def change_files(call: Call, request: wire.ChangeFiles) -> list[wire.FileStep]:
+    history, redo = _agents(call).history(call.task, request.conversation), request.action == "redo"
+    if request.action == "keep":
+        steps = await history.keep_fork() if request.apply else history.fork_preview()
+    else:
+        steps = await history.revert(redo) if request.apply else history.preview(redo)
+    return [wire.FileStep(step.action, step.path, step.diff) for step in steps]
+
+
+async def list_secrets(call: Call, request: wire.ListSecrets) -> list[str]:
+    return await _agents(call).secrets(call.task, request.conversation)
+
+
+async def grant_secret(call: Call, request: wire.GrantSecret) -> None:
+    _agents(call).grant_secret(request.conversation, await call.task.fs.realpath(request.path))
 
 
 async def list_conversations(call: Call, request: wire.ListConversations) -> list[wire.Conversation]:
-    headers = call.peer.system.agents().conversations()
-    return [wire.Conversation(each.id, each.title, each.cwd, each.started_ms) for each in headers]
+    return [describe(*each) for each in _agents(call).conversations()]
 
 
 async def load(call: Call, request: wire.LoadConversation) -> list[wire.AgentEvent]:
-    from system.handlers.agent_events import replay
+    return replay(_agents(call).load(request.id).records)
 
-    with _refusals():
-        return replay(call.peer.system.agents().load(request.id).records)
+
+async def export(call: Call, request: wire.ExportConversation) -> str:
+    return markdown(_agents(call).load(request.id))
 
 
 async def delete(call: Call, request: wire.DeleteConversation) -> None:
-    with _refusals():
-        call.peer.system.agents().delete(request.id)
+    _agents(call).delete(request.id)
 
 
 async def check_model(call: Call, request: wire.CheckModel) -> list[str]:
-    from agent.agents import provider_for
-
     policy = Policy(services={"model": model_service(request.model)})
-    with _refusals():
-        return await asyncio.ensure_future(provider_for(call.task.kernel, policy).check())
+    return await asyncio.ensure_future(provider_for(call.task.kernel, policy).check())
 
 
 HANDLERS: dict[type, Handler] = {
     wire.RunAgent: run,
     wire.StopAgent: stop,
+    wire.SteerAgent: steer,
+    wire.AnswerAgent: answer,
+    wire.ChangeFiles: change_files,
+    wire.ListSecrets: list_secrets,
+    wire.GrantSecret: grant_secret,
     wire.ListConversations: list_conversations,
     wire.LoadConversation: load,
+    wire.ExportConversation: export,
     wire.DeleteConversation: delete,
     wire.CheckModel: check_model,
 }

@@ -5,6 +5,12 @@ from collections.abc import Sequence
 from agent import history
 from system.protocol import agent as wire
 
+_REVERSALS = {
+    "undo": "You undid a turn.",
+    "redo": "You redid a turn.",
+    "keep": "You kept the work of this fork.",
+}
+
 
 class Translator:
     def __init__(self, used: history.Usage | None = None) -> None:
@@ -13,14 +19,26 @@ class Translator:
     def translate(self, event: history.Event) -> list[wire.AgentEvent]:
         match event:
             case history.Header():
-                return [wire.Conversation(event.id, event.title, event.cwd, event.started_ms)]
+                return [describe(event)]
+            case history.TurnBegan():
+                return [wire.TurnStarted(event.checkpoint is not None, event.read_only)]
             case history.Prompt():
-                return [wire.UserSaid(event.text)]
+                return [wire.UserSaid(event.text, event.images)]
             case history.Delta():
                 return [wire.ModelSaid(event.text, event.reasoning)]
             case history.Reply():
-                self._used += event.usage
-                return [wire.TokensUsed(self._used.prompt, self._used.completion)]
+                return [self._count(event.usage)]
+            case history.Summary():
+                return [
+                    wire.Remarked("Earlier messages were summarised to make room."),
+                    self._count(event.usage),
+                ]
+            case history.Grant():
+                return [wire.Remarked(f"You allowed {event.subject}.")]
+            case history.Reverted():
+                return [wire.Remarked(_REVERSALS[event.author.partition(" ")[0]])]
+            case history.Asking():
+                return [wire.ApprovalWanted(event.id, event.kind, event.subject, event.detail)]
             case history.CallBegan():
                 return [wire.ToolStarted(event.id, event.name, event.subject)]
             case history.CallOutput():
@@ -31,6 +49,16 @@ class Translator:
                 return [wire.Retrying(event.why, event.seconds)]
             case history.Ending():
                 return [wire.TurnEnded(event.outcome, event.summary)]
+
+    def _count(self, usage: history.Usage) -> wire.TokensUsed:
+        self._used += usage
+        return wire.TokensUsed(self._used.prompt, self._used.completion, self._used.cost)
+
+
+def describe(header: history.Header, interrupted: bool = False) -> wire.Conversation:
+    return wire.Conversation(
+        header.id, header.title, header.cwd, header.started_ms, bool(header.fork), interrupted
+    )
 
 
 def replay(records: Sequence[history.Record]) -> list[wire.AgentEvent]:

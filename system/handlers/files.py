@@ -6,11 +6,11 @@ from collections import deque
 from hashlib import blake2b
 from stat import S_IFDIR
 
-from kernel.errors import error
+from kernel.errors import Refusal, error
 from kernel.files import O_CREAT, O_EXCL, O_WRONLY, Stat, check_gathered
 from kernel.task import Task
 from kernel.waiters import Waiters
-from system.peer import Call, Handler, Refusal
+from system.peer import Call, Handler
 from system.protocol import files
 from system.protocol.files import ABSENT, Changed, Contents, Entry, Piece
 

@@ -1,21 +1,35 @@
 """A client's settings become the environment and the network policy of its tasks."""
 
+from kernel.errors import Refusal
 from kernel.network import Policy, Service, origin_of
-from system.peer import Call, Handler, Refusal
+from system.peer import Call, Handler
 from system.protocol.session import Hello, ModelSettings, Welcome
 from system.wiring import ENVIRONMENT, HOME
 
+_KINDS = {"https://openrouter.ai": "openrouter", "https://api.anthropic.com": "anthropic"}
+
 
 def model_service(model: ModelSettings) -> Service:
-    return _service("model", model.base_url, model.api_key, {"name": model.name.strip()})
+    service = _service("model", model.base_url, model.api_key)
+    kind, headers = model.kind or _KINDS.get(origin_of(service.url), "openai"), dict(service.headers)
+    if kind == "anthropic":
+        headers = {"x-api-key": model.api_key.strip(), "anthropic-version": "2023-06-01"}
+        headers["anthropic-dangerous-direct-browser-access"] = "true"
+    elif kind == "openrouter":  # Only there: Ollama's preflight refuses this header.
+        headers["X-OpenRouter-Title"] = "Pinion"
+    elif kind != "openai":
+        raise Refusal(f"{kind!r} is not a kind of model service.", "EINVAL")
+    return Service(
+        service.url, headers, {"name": model.name.strip(), "kind": kind, "window": str(model.context_window)}
+    )
 
 
-def _service(purpose: str, url: str, key: str = "", settings: dict[str, str] | None = None) -> Service:
+def _service(purpose: str, url: str, key: str = "") -> Service:
     url, key = url.strip().rstrip("/"), key.strip()
     _origin(url, f"The {purpose} address")
     if not (key.isascii() and key.isprintable()):
         raise Refusal(f"The {purpose} key holds a character that no key has. Paste it again.", "EINVAL")
-    return Service(url, {"Authorization": f"Bearer {key}"} if key else {}, settings or {})
+    return Service(url, {"Authorization": f"Bearer {key}"} if key else {})
 
 
 def _origin(url: str, what: str) -> str:

@@ -1,6 +1,7 @@
 """Messages for the agent. Everything in its events came from a model or a file: show it as text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from system.protocol.frames import Message, Request
 from system.protocol.session import ModelSettings
@@ -12,11 +13,21 @@ class Conversation(Message):
     title: str
     cwd: str
     started_ms: int
+    forked: bool = False
+    interrupted: bool = False
+    """Its tab closed during a turn. `RunAgent` with an empty prompt goes on from there."""
+
+
+@dataclass
+class TurnStarted(Message):
+    undoable: bool
+    read_only: bool
 
 
 @dataclass
 class UserSaid(Message):
     text: str
+    images: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -58,6 +69,27 @@ class TokensUsed(Message):
 
     prompt: int
     completion: int
+    cost: float = 0.0
+    """In US dollars; 0 if the service does not say."""
+
+
+@dataclass
+class ApprovalWanted(Message):
+    """The turn waits for `AnswerAgent`. The question lapses when its tool call or the turn ends."""
+
+    id: int
+    kind: str
+    """`network`, `push`, `disk` or `tool`."""
+    subject: str
+    detail: str
+    """For a push, a summary and then a unified diff."""
+
+
+@dataclass
+class Remarked(Message):
+    """Something happened that is worth a line: earlier messages were summarised, or a turn was undone."""
+
+    text: str
 
 
 @dataclass
@@ -71,7 +103,7 @@ class Retrying(Message):
 @dataclass
 class TurnEnded(Message):
     outcome: str
-    """`done`, `stopped`, `paused` (at the step limit) or `failed`."""
+    """`done`, `stopped`, `paused` (at a limit) or `failed`."""
     summary: str
     """The summary given to `task_complete`, or what went wrong. Empty after a plain reply."""
 
@@ -85,6 +117,9 @@ AgentEvent = (
     | ToolFinished
     | TokensUsed
     | Retrying
+    | TurnStarted
+    | ApprovalWanted
+    | Remarked
     | TurnEnded
 )
 
@@ -100,6 +135,66 @@ class RunAgent(Request[None, AgentEvent]):
     conversation: str | None = None
     cwd: str | None = None
     """The project of a new conversation."""
+    images: list[str] = field(default_factory=list)
+    """`data:` addresses."""
+    read_only: bool = False
+    fork: bool = False
+    """A new conversation works in a fork, until `ChangeFiles` keeps its work."""
+    max_steps: int | None = None
+    max_dollars: float | None = None
+
+
+@dataclass
+class SteerAgent(Request[None, None]):
+    """A correction, which the running turn reads at its next step. Fails with `ESRCH` if the turn has ended."""
+
+    conversation: str
+    text: str
+    images: list[str] = field(default_factory=list)
+
+
+@dataclass
+class AnswerAgent(Request[None, None]):
+    conversation: str
+    id: int
+    allow: bool
+
+
+@dataclass
+class FileStep(Message):
+    action: str
+    """`create`, `change`, `merge`, `delete`, or `keep` for a file that stays because of someone's later edit."""
+    path: str
+    diff: str
+
+
+@dataclass
+class ChangeFiles(Request[list[FileStep], None]):
+    """Undo the latest turn that changed files, redo it, or keep a fork's work. Without `apply`, only say how."""
+
+    conversation: str
+    action: Literal["undo", "redo", "keep"]
+    apply: bool = False
+
+
+@dataclass
+class ListSecrets(Request[list[str], None]):
+    """The files that are masked from a conversation."""
+
+    conversation: str
+
+
+@dataclass
+class GrantSecret(Request[None, None]):
+    conversation: str
+    path: str
+
+
+@dataclass
+class ExportConversation(Request[str, None]):
+    """As Markdown."""
+
+    id: str
 
 
 @dataclass

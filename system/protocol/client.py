@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from system.protocol import agent, files, session, shell  # noqa: F401  (A message is known once it is imported.)
 from system.protocol.frames import Event, Failure, Message, Request, Result, pack, unpack
 
 Listener = Callable[[Event], Awaitable[None] | None]

@@ -16,10 +16,12 @@ raw bytes. A client picks a positive tag for each call, and every frame about th
 
 import json
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 Kind = Literal["call", "ack", "cancel", "event", "result", "error", "notice"]
 WINDOW = 8
+SUBJECTS = ("session", "shell", "files", "agent")
 
 Result = TypeVar("Result")
 Event = TypeVar("Event")
@@ -46,6 +48,15 @@ class Failure(Message):
     message: str
     code: str = ""
     """An errno name such as `ENOENT`, `ECANCELED` after a cancel, or `ESTALE` if a file changed meanwhile."""
+
+
+def _message_type(name: str) -> type[Message]:
+    """A message is known once its module is imported, and the modules are tried in the order of `SUBJECTS`."""
+    for subject in SUBJECTS:
+        if name in Message.types:
+            break
+        import_module(f"{__package__}.{subject}")
+    return Message.types[name]
 
 
 def pack(kind: Kind, tag: int, body: object = None) -> bytes:
@@ -75,7 +86,7 @@ def unpack(frame: bytes) -> tuple[Kind, int, Any]:
             start, position = position, position + fields["size"]
             return frame[start:position]
         try:
-            return fields if name is None else Message.types[name](**fields)
+            return fields if name is None else _message_type(name)(**fields)
         except (KeyError, TypeError) as problem:
             problems.append(f"The message {name} is not understood ({problem}). Reload every Pinion tab.")
             return None

@@ -14,11 +14,15 @@ class Welcome(Message):
 
 @dataclass
 class ModelSettings(Message):
-    """An OpenAI-compatible endpoint, such as `https://openrouter.ai/api/v1`."""
+    """A model service, such as `https://openrouter.ai/api/v1`."""
 
     base_url: str
     name: str
     api_key: str = field(default="", repr=False)
+    kind: str = ""
+    """`openai` (or any compatible service), `openrouter` or `anthropic`. By default the address decides."""
+    context_window: int = 0
+    """In tokens. By default, what the service's list of models says."""
 
 
 @dataclass

@@ -10,6 +10,7 @@ async def use(task):
         pass
 
     desk = Desk(task, "/home/user")
+    await desk.prepare(task.network, False, [])
 
     async def use(tool, **arguments):
         return (await tool.run(Context(desk, ignore), arguments)).output

@@ -1,4 +1,4 @@
-"""A scripted model service that streams chat completions as OpenRouter documents them.
+"""A scripted model service that streams chat completions as OpenRouter documents them, and Anthropic's messages.
 
 with ModelServer([Say("Looking.", call("read_file", path="a")), Say("", call("task_complete", summary="ok"))]) as m:
     ...  # Use m.base_url and m.key. m.requests gets the body of each request.
@@ -63,6 +63,43 @@ def _chunks(say, number):
     yield _chunk({}, say.finish, usage={"prompt_tokens": say.tokens, "completion_tokens": 10, "cost": 0.01})
 
 
+def _message_events(say, number):
+    """The same reply in Anthropic's format."""
+    yield {
+        "type": "message_start",
+        "message": {"usage": {"input_tokens": 1, "cache_read_input_tokens": say.tokens - 1}},
+    }
+    blocks = []
+    if say.reasoning:
+        deltas = [{"type": "thinking_delta", "thinking": piece} for piece in pieces(say.reasoning)]
+        blocks.append(
+            (
+                {"type": "thinking", "thinking": ""},
+                [*deltas, {"type": "signature_delta", "signature": "signed"}],
+            )
+        )
+    if say.text:
+        blocks.append(
+            (
+                {"type": "text", "text": ""},
+                [{"type": "text_delta", "text": piece} for piece in pieces(say.text)],
+            )
+        )
+    for index, (name, arguments) in enumerate(say.calls):
+        start = {"type": "tool_use", "id": f"toolu_{number}_{index}", "name": name, "input": {}}
+        blocks.append(
+            (start, [{"type": "input_json_delta", "partial_json": piece} for piece in pieces(arguments)])
+        )
+    for index, (start, deltas) in enumerate(blocks):
+        yield {"type": "content_block_start", "index": index, "content_block": start}
+        yield {"type": "ping"}
+        yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
+        yield {"type": "content_block_stop", "index": index}
+    reason = {"tool_calls": "tool_use", "stop": "end_turn", "length": "max_tokens"}[say.finish]
+    yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": 10}}
+    yield {"type": "message_stop"}
+
+
 def _malformed(messages):
     """What real services refuse: a call with no result, a result with no call, or arguments that do not parse."""
     waiting = []
@@ -88,6 +125,8 @@ class _Model(Handler):
 
     def do_POST(self):
         body, service = json.loads(self.body()), self.service
+        if self.path == "/v1/messages":
+            return self.messages(body)
         offered = self.headers.get("Authorization", "").removeprefix("Bearer ")
         if self.path != "/v1/chat/completions":
             return self.refuse(Refuse(404))
@@ -103,6 +142,22 @@ class _Model(Handler):
             return self.stream([_chunk({}, "error", error={"code": step.status, "message": step.message})])
         return self.stream([*_chunks(step, len(service.requests)), "[DONE]"], step.cut, step.stall)
 
+    def messages(self, body):
+        service, roles = self.service, [message["role"] for message in body["messages"]]
+        if self.headers["x-api-key"] != service.key or not self.headers["anthropic-version"]:
+            return self.refuse(Refuse(401, "invalid x-api-key"))
+        if "max_tokens" not in body or roles != ["user", "assistant"] * (len(roles) // 2) + ["user"]:
+            return self.refuse(Refuse(400, "max_tokens is required, and roles must alternate"))
+        service.requests.append(body)
+        step = service.next_step(body)
+        if isinstance(step, Refuse) and not step.mid_stream:
+            return self.refuse(step)
+        if isinstance(step, Refuse):
+            return self.stream(
+                [{"type": "error", "error": {"type": "overloaded_error", "message": step.message}}]
+            )
+        return self.stream(list(_message_events(step, len(service.requests))), step.cut, step.stall)
+
     def refuse(self, refusal):
         self.answer(
             refusal.status, {"error": {"code": refusal.status, "message": refusal.message}}, refusal.headers
@@ -117,7 +172,8 @@ class _Model(Handler):
             if number in (cut, stall):
                 return
             data = event if isinstance(event, str) else json.dumps(event)
-            self.wfile.write(f": OPENROUTER PROCESSING\n\ndata: {data}\n\n".encode())
+            lead = f"event: {event['type']}" if "type" in event else ": OPENROUTER PROCESSING\n"
+            self.wfile.write(f"{lead}\ndata: {data}\n\n".encode())
 
 
 class ModelServer(LoopbackServer):
@@ -128,7 +184,8 @@ class ModelServer(LoopbackServer):
     def __init__(self, script=(), key="sk-test-0123456789"):
         super().__init__()
         self.cors["Access-Control-Allow-Headers"] = (
-            "Authorization, Content-Type, HTTP-Referer, X-OpenRouter-Title"
+            "Authorization, Content-Type, HTTP-Referer, X-OpenRouter-Title, "
+            "x-api-key, anthropic-version, anthropic-dangerous-direct-browser-access"
         )
         self.script, self.key, self.context = list(script), key, 200_000
         self.base_url = f"{self.origin}/v1"

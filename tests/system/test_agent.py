@@ -66,7 +66,7 @@ async def test_the_shell_command(client, model):
     model.script = [Say("On \x1b]52;it.", call("write_file", path="d/new", content="é\n")), DONE]
     finished = await client.call(Exec("agent -p 'Make it' && cat d/new && agent -c -p more && env"))
     assert finished.stdout.startswith("On ]52;it.\nFinished.\né\nOK.\n".encode())
-    assert finished.stderr == b"> write_file d/new\n"
+    assert finished.stderr.startswith(b"> write_file d/new\n[200 tokens in, 20 out, $0.02]\n")
     assert [each["content"] for each in model.requests[-1]["messages"] if each["role"] == "user"] == [
         "Make it",
         "more",

@@ -204,11 +204,12 @@ async def test_a_fork_lasts_and_stays_apart(disk):
 
 
 async def test_each_change_records_its_author(disk):
-    start = disk.checkpoints.create()
-    for author in ("agent", "", "agent"):
+    disk.checkpoints.create()
+    for author, name in (("agent", "a"), ("", "b"), ("agent", "c")):
         disk.task.author = author
-        await disk.fs.write_file("a", author.encode())
-    assert disk.checkpoints.authors(start) == ["agent", "", "agent"]
+        await disk.fs.write_file(name, b"")
+    work = [disk.checkpoints.diff(*views) for views in disk.checkpoints.work_of("agent")]
+    assert [change.path for changes in work for change in changes] == ["/home/user/a", "/home/user/c"]
 
 
 async def test_a_full_disk_loses_nothing(disk):

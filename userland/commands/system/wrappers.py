@@ -5,7 +5,7 @@ import re
 from kernel.files import APPEND, O_WRONLY
 from kernel.runtimes import Executable, find
 from kernel.signals import SIGHUP
-from kernel.task import Task
+from kernel.task import Become, Task
 from kernel.text import encode
 from userland.command import Command
 from userland.options import Arguments, CommandError, Option, UsageError
@@ -27,7 +27,7 @@ async def become(task: Task, argv: list[str], wording: str = "{name}") -> int:
     """Run a command in this same task, so that signals sent to it reach the command."""
     executable = await find_command(task, argv[0], wording)
     task.argv = executable.arguments(argv)
-    return await executable.program(task)
+    raise Become(executable.program)
 
 
 def _modern_adjustment(words: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from stat import S_ISDIR
 
+from kernel.binding import require_device
 from kernel.files import MAX_IN_MEMORY
 from kernel.store.changes import Change
 from kernel.store.checkpoints import Checkpoint, Checkpoints
@@ -37,7 +38,7 @@ async def checkpoint(task: Task, args: Arguments) -> int:
         raise UsageError(f"unknown action '{verb}'")
     if len(operands) not in _OPERANDS[verb] or ("patch" in args and verb != "diff"):
         raise UsageError(f"wrong arguments for {verb}")
-    await task.fs.stat("/#checkpoint")  # A task that cannot name the device may not use it this way either.
+    require_device(task, "checkpoint")
     store = Checkpoints(task.kernel.workspace)
     if verb == "diff":
         await _diff(task, store, operands, "patch" in args)
