@@ -56,7 +56,11 @@ class Twins:
             ours, theirs = await self.run(*argv, stdin=stdin), self.real(*argv, stdin=stdin)
             told = [self._told(result, ordered, messages) for result in (ours, theirs)]
             assert told[0] == told[1], f"{command}\nours: {told[0]}\nreal: {told[1]}"
-        assert await self._ours("") == self._theirs()
+        ours, theirs = await self._ours(""), self._theirs()
+        differing = {name for name in ours | theirs if ours.get(name) != theirs.get(name)}
+        assert not differing, [
+            f"{name}: {ours.get(name)!s:.150} != {theirs.get(name)!s:.150}" for name in differing
+        ]
 
     def _told(self, result, ordered, messages):
         out, err = (text.replace(str(self.root), "/home/user/work") for text in (result.out, result.err))

@@ -16,9 +16,7 @@ class NamePattern:
         ignore_case: bool = False,
         match_slash: bool = True,
     ) -> None:
-        self.text = text
-        pattern = text.rstrip("/") or text
-        pattern = pattern if wildcards else escape(pattern)
+        pattern = text if wildcards else escape(text)
         self._matches = compile_pattern(pattern, ignore_case=ignore_case, pathname=not match_slash).matches
         self._anchored = anchored
         self._leading = leading

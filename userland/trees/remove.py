@@ -38,12 +38,15 @@ class Remover:
                 await self.report.fail(f"cannot remove {quote(path)}", failure)
             return
         kept = 0  # The directories above this depth still hold something, which has been explained.
+        plain, unlink = not (self.selective or self.verbose), self.fs.unlink
         for entry in entries:
             if entry.leaving and entry.depth < kept:
                 kept = entry.depth
                 continue
             try:
-                if not await self._step(walk, entry):
+                if plain and entry.kind != S_IFDIR:
+                    await unlink(entry.path)
+                elif not await self._step(walk, entry):
                     kept = entry.depth
             except OSError as failure:
                 kept = entry.depth

@@ -123,9 +123,10 @@ class Destination:
             await self._clear(path, existing)
             await self._fs.link(source, path)
 
-    async def fifo(self, path: str, existing: Stat | None, mode: int) -> None:
+    async def fifo(self, path: str, existing: Stat | None, mode: int, time: int | None) -> None:
         await self._clear(path, existing)
         await self._fs.mkfifo(path, mode & 0o777)
+        await self._fs.utime(path, None, time)
 
     async def finish(self) -> None:
         directories, self._directories = self._directories, {}

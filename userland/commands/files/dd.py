@@ -163,6 +163,11 @@ async def dd(task: Task, args: Arguments) -> int:
             await task.warn(
                 f"dd: error {'reading' if reading else 'writing'} {quote(name)}: {failure.strerror}"
             )
+        if plan.conv & {"fsync", "fdatasync"} and not target.stat().is_file:
+            status = 1
+            await task.warn(
+                f"dd: fsync failed for {quote(plan.names.get('of', 'standard output'))}: Invalid argument"
+            )
     if plan.conv & {"fsync", "fdatasync"} or plan.words["oflag"] & {"sync", "dsync"}:
         await task.kernel.sync()
     if "none" not in plan.words["status"]:

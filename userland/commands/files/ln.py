@@ -64,7 +64,10 @@ async def _make_link(
         if existing.is_dir:
             raise Refusal(f"{gnu_quote(name)}: cannot overwrite directory")
         checked = await fs.try_stat(source) and not (symbolic and backups)
-        if checked and await fs.resolve_parent(name) == await fs.resolve_parent(source):
+        if checked and await fs.resolve_parent(name) in (
+            await fs.resolve_parent(source),
+            await fs.realpath(source),
+        ):
             raise same_file(source, name)
         if policy == "interactive" and not await report.ask(f"replace {quote(name)}"):
             return

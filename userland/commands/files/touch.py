@@ -29,6 +29,7 @@ _TIMES = {"atime": "a", "access": "a", "use": "a", "mtime": "m", "modify": "m"}
         Option("-t STAMP", "use the time [[CC]YY]MMDDhhmm[.ss]"),
         Option("--time=WORD", "change only this time: access or modify"),
     ],
+    differences=["`-` cannot set the times of the file that standard output is open on."],
 )
 async def touch(task: Task, args: Arguments) -> int:
     which = {key for key in "am" if key in args} | {

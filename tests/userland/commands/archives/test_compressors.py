@@ -50,6 +50,12 @@ async def test_zstd_keeps_its_input(run, fs):
     assert await fs.read_file("d/g") == b"text"
 
 
+async def test_an_interrupted_bomb_leaves_nothing(run, fs):
+    bomb = bz2.compress(bytes(20_000_000)) * 1000
+    assert (await run("timeout", "0.05", "bunzip2", "d/f.bz2", files={"d/f.bz2": bomb})).status == 124
+    assert list(await fs.list("d")) == ["f.bz2"]
+
+
 async def test_trailing_garbage(same):
     await same("gzip", "-d", stdin=gzip.compress(b"text") + b"garbage")
     await same("gzip", "-d", stdin=gzip.compress(b"text") + bytes(100))

@@ -45,6 +45,7 @@ def archive(*members, format=tarfile.GNU_FORMAT):
     tar cf t.tar {OWN} --transform='s,^d,x/&,;s/O/0/gi' d
         && tar xvf t.tar -C e --xform=s/x/y/S --show-transformed
     tar cvf t.tar {OWN} -C d/sub ../one.c && tar cf u.tar {OWN} --remove-files d a
+    tar tf empty && tar rf new.tar {OWN} a && tar cf t.tar {OWN} --exclude=sub/ d
     mkfifo p && touch -d @9 p && tar cf t.tar {OWN} -H ustar p && tar xf t.tar -C e
 """)
 async def test_matches_gnu(twins, command):

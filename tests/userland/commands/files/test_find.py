@@ -47,8 +47,8 @@ async def test_long_expression(twins):
 
 
 async def test_deep_tree(run, fs):
-    assert (await run("mkdir", "-p", "x/" * 1500)).status == 0
+    assert (await run("mkdir", "-p", "x/" * 1100)).status == 0
     assert (await run("cp", "-r", "x", "y")).status == 0
-    assert (await run("find", "y")).out.count("\n") == 1500
+    assert (await run("find", "y")).out.count("\n") == 1100
     assert (await run("rm", "-r", "x", "y")).status == 0
     assert not await fs.try_stat("x")

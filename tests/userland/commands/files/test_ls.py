@@ -2,6 +2,8 @@
 
 import pytest
 
+from kernel.runtimes import launch
+from kernel.terminal import Terminal
 from tests.userland.twins import cases
 
 
@@ -35,6 +37,14 @@ async def test_colours(twins):
     env = {"LS_COLORS": "or=31:*.txt=35", "TERM": "xterm"}
     for argv in (["ls", "--color", "-CF"], ["ls", "--color", "-go", "to-d", "broken", "run.sh"]):
         assert (await twins.run(*argv, env=env)).out == twins.real(*argv, env=env).out
+
+
+async def test_a_terminal_gets_columns_and_quotes(twins, task):
+    terminal = Terminal(task.kernel, 9, columns=40)
+    with terminal.open() as screen:
+        await (await launch(task, ["ls"], fds={1: screen, 2: screen})).wait()
+        shown = await terminal.read_output()
+    assert shown.replace(b"\r", b"") == twins.real("ls", "-Cw40", "--quoting-style=shell-escape").stdout
 
 
 async def test_bad_values(twins):

@@ -15,7 +15,7 @@ from tests.userland.twins import cases
     ln -sf b.txt to-a && ln -sf e to-d && ln -sfn e to-d && ln -f a empty && ln -f a empty && ln -sf a a
         && ln -sfT a d
     ln -sr a d/sub/r && ln -srv d/one.c e && ln -vb a empty && ln -L to-a l && ln to-a p && ln -st e a b.txt
-    link a x && link a b.txt && link a
+    ln -sf to-a a && link a x && link a b.txt && link a
     touch new a && touch -c missing && touch missing/x && touch d && touch broken && touch
     touch -d '2001-02-03 04:05:06.7' a && touch -t 200102030405.06 new && touch -r empty b.txt
         && touch -a run.sh

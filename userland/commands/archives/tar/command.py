@@ -185,7 +185,7 @@ class _Run:
     async def _append(self, packer: Packer, action: str) -> ArchiveWriter:
         with await self._open(O_RDWR | O_CREAT) as file:
             reader, packer.archives = await self._to_update(file), [file.stat()]
-            while member := await reader.next():
+            while file.stat().size and (member := await reader.next()):
                 if action == "update":
                     packer.stored[member.name] = member.mtime
             if self._report.status:

@@ -82,7 +82,9 @@ class Finder:
             if usual | operand.switches == usual:
                 self._exact.setdefault(operand.name.rstrip("/"), []).append(operand)
             else:
-                self._patterns.append((NamePattern(operand.name, **(usual | operand.switches)), operand))
+                self._patterns.append(
+                    (NamePattern(operand.name.rstrip("/"), **(usual | operand.switches)), operand)
+                )
 
     def directory_for(self, name: str) -> str | None:
         """Where a member is to go, or `None` if it is not wanted."""

@@ -22,7 +22,7 @@ class Fatal(CommandError):
 
 
 class ArchiveReader:
-    """`next` gives each member, whose contents can then be had with `read_all` or `read`."""
+    """`next` gives each member, whose contents can then be had from `contents`."""
 
     def __init__(self, report: Report, source: Source, ignore_zeros: bool = False) -> None:
         self._report = report
@@ -78,7 +78,7 @@ class ArchiveReader:
                 await self._report.fail("Skipping to next header")
         if self.end and (block.strip(b"\0") or self._passed + self._position < self.end):
             raise Fatal("Unexpected EOF in archive")
-        if not self.end and block and not complained:
+        if not (self.end or complained) and self._passed + self._position < SIZE:
             await self._report.fail("This does not look like a tar archive")
         return None
 

@@ -126,7 +126,7 @@ class Unpacker:
                 path, existing, await self._inside(member.link, destination, "hard link targets")
             )
         elif kind == headers.FIFO:
-            await destination.fifo(path, existing, mode)
+            await destination.fifo(path, existing, mode, time)
         else:
             raise error(errno.EPERM, "This kind of file cannot be made here")
 
