@@ -53,6 +53,8 @@ BEGIN { a["x"] = 3; a["y"] = 20; a["z"] = 1; PROCINFO["sorted_in"] = "@val_num_d
 function by(i1, v1, i2, v2) { return length(v1) - length(v2) } BEGIN { split("ccc a bb", w); asort(w, s, "by"); print s[1], s[2], s[3] }
 BEGIN { for (i = 0; i < 6; i++) { switch (i) { case 0: continue; case 1: print "one"; case /2/: print "fall"; break; default: print "other"; break; case "4": print "four" } print i } }
 BEGIN { do { if (++i == 2) continue; print i } while (i < 3); while (1) if (j++ > 1) break; for (;;) break; print j }
+{ for (i = 2; i <= NF; ++i) { if ($i == "x") break; if ($i < 0) continue; for (j = 1; j <= NF; j++) s = s $i $j } print i, j, s }
+{ for (i = 1; i <= NF; i++) print $(i++), tolower($i "ÉΣ") }
 { for (i = 1; i <= NF; i++) if ($i == "bob") next; print NR }
 NR == 1 { getline; print NR, NF; getline line; print line, NR, NF } END { print getline }
 BEGIN { print (getline x < "missing"), ERRNO; print "a\nb" > "f"; close("f"); while ((getline l < "f") > 0) print l; print close("f"), close("f") }

@@ -21,6 +21,7 @@ _SIGNATURES = {
     **dict.fromkeys(("int", "srand", "and", "or", "xor", "compl", "lshift", "rshift"), ("n", Kind.WHOLE)),
     **dict.fromkeys(("index", "system", "close", "fflush", "systime"), ("s", Kind.INT)),
     **dict.fromkeys(("asort", "asorti"), ("aas", Kind.INT)),
+    "toupper": ("s", Kind.STRING),
     "isarray": ("v", Kind.BOOL),
     "mkbool": ("b", Kind.BOOL),
     "strtonum": ("v", Kind.NUMBER),
@@ -184,13 +185,10 @@ def sprintf(context: Context, layout: Node, *nodes: Node) -> Typed:
     )
 
 
-def _changing_case(name: str) -> Callable[[Context, Node], Typed]:
-    def compile_it(context: Context, subject: Node) -> Typed:
-        first, again = context.reusable(context.text(subject))
-        general = py.call("builtin_to" + name, again)
-        return Typed(py.choose(py.method(first, "isascii"), py.method(again, name), general), Kind.STRING)
-
-    return compile_it
+def _tolower(context: Context, subject: Node) -> Typed:
+    first, again = context.reusable(context.text(subject))
+    is_odd = py.any_of(py.binary(py.constant("İ"), "in", first), py.binary(py.constant("Σ"), "in", again))
+    return Typed(py.choose(is_odd, py.call("builtin_tolower", again), py.method(again, "lower")), Kind.STRING)
 
 
 def _typeof(context: Context, subject: Node) -> Typed:
@@ -210,8 +208,7 @@ _INLINE: dict[str, Callable[..., Typed | None]] = {
     "sub": _substitution(everywhere=False),
     "gsub": _substitution(everywhere=True),
     "sprintf": sprintf,
-    "tolower": _changing_case("lower"),
-    "toupper": _changing_case("upper"),
+    "tolower": _tolower,
     "typeof": _typeof,
 }
 """Each gives None to leave the call to the general function."""

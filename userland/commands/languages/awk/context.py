@@ -25,6 +25,8 @@ class Context:
     """Something was found to hold more than was thought, so another pass is needed."""
     in_columns: bool = False
     """The fields are local variables of the main loop."""
+    current_fields: dict[str, ast.expr] = field(default_factory=dict)
+    """What `$i` is, for each `i` that counts a loop over the fields."""
     line: int = 0
     depth: int = 0
     temporaries: int = 0

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from itertools import count
 from operator import length_hint
 
 from kernel.files import File
@@ -75,7 +76,7 @@ _SUPPORT = {
     **_public(values, "as_number truth modulo type_of"),
     **_public(arrays, "as_array subarray store fill"),
     **{"builtin_" + name: function for name, function in PURE.items()},
-    "__builtins__": {it.__name__: it for it in (len, zip, next, str, int, type)},
+    "__builtins__": {it.__name__: it for it in (len, zip, next, str, int, type, count)},
     "split_text": strings.split,
     "substitute": strings.substitute,
     "power": power,
@@ -122,7 +123,7 @@ class Machine:
         variables |= {f"compare {operator}": self._formatter.comparison(operator) for operator in COMPARISONS}
         variables |= _remembering("parse_number", values.parse_number)
         variables |= _remembering("looks_numeric", values.looks_numeric)
-        variables["write"] = self.channels.stdout.pending.append
+        variables["output"] = self.channels.stdout.pending
         builtins = _public(library, "length index match gensub split patsplit rand srand strftime mktime")
         builtins |= _public(self.channels, "system close fflush")
         builtins |= {"asort": partial(orders.sort, False), "asorti": partial(orders.sort, True)}

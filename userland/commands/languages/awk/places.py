@@ -115,6 +115,8 @@ def _field(context: Context, node: s.Field, keep: Callable[[ast.expr], ast.expr]
     fields, number = py.name(FIELDS), keep(context.number(node.index))
     if context.in_columns:
         text: ast.expr = column(node.constant or LAST)
+    elif isinstance(node.index, s.Variable) and node.index.name in context.current_fields:
+        text = context.current_fields[node.index.name]
     elif (position := node.constant) is not None:
         exists = py.binary(py.call("len", fields), ">=", py.constant(position))
         text = py.choose(exists, py.item(fields, position - 1), py.constant(""))

@@ -8,7 +8,11 @@ from userland.commands.languages.awk import columns, strings
 from userland.commands.languages.awk.values import Fatal, StrNum, Value, to_int
 
 MAX_FIELDS = 1 << 24
-_odd_space = re.compile(r"[^\S \t\n]").search
+_ODD_ASCII_SPACES = "\r\v\f\x1c\x1d\x1e\x1f"
+"""`str.split` splits at these, and at Unicode's spaces, where awk does not."""
+_odd_space = re.compile(
+    f"[{_ODD_ASCII_SPACES}\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+).search
 
 
 class Record:
@@ -50,8 +54,10 @@ class Record:
 
     def inspect(self, block: str) -> None:
         """Look once at a block of input, so that its lines need no looking at."""
-        if block.isascii():
-            self._plain_spaces = not any(character in block for character in "\r\v\f\x1c\x1d\x1e\x1f")
+        if self._separator != " ":
+            self._plain_spaces = False
+        elif block.isascii():
+            self._plain_spaces = not any(character in block for character in _ODD_ASCII_SPACES)
         else:
             self._plain_spaces = not _odd_space(block)
         self._choose_quick()

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from userland.commands.languages import python as py
 from userland.commands.languages.awk import syntax as s
-from userland.commands.languages.awk.analysis import SPECIALS, has_effects
+from userland.commands.languages.awk.analysis import SPECIALS, changed_place, has_effects
 from userland.commands.languages.awk.builtins import matches, sprintf
 from userland.commands.languages.awk.context import Context
 from userland.commands.languages.awk.expressions import assignment_parts, comparison, condition
 from userland.commands.languages.awk.kinds import Kind, Typed
-from userland.commands.languages.awk.places import array, place, subscript
+from userland.commands.languages.awk.places import FIELDS, array, place, subscript
 from userland.commands.languages.awk.syntax import Node
 
 Block = list[ast.stmt]
@@ -54,7 +54,7 @@ class Statements:
             case s.If():
                 return self._if(node)
             case s.Loop():
-                return self._loop(node)
+                return self._field_loop(node) or self._loop(node)
             case s.ForIn():
                 return self._for_in(node)
             case s.Switch():
@@ -108,7 +108,7 @@ class Statements:
                 parts += context.compile(argument).text("output_text"), py.name("v_OFS")
             text = py.joined([*parts[:-1], py.name("v_ORS")])
         if not node.destination:
-            return [py.do(py.call("write", text))]
+            return [py.do(py.method(py.name("output"), "append", text))]
         name, message = context.temporary(), context.temporary()
         opened = ast.YieldFrom(py.call("open_writer", py.constant(node.mode), py.name(name)))
         writer = py.any_of(py.method(py.name("writers"), "get", py.name(name)), opened)
@@ -158,6 +158,33 @@ class Statements:
         ]
         due = py.name("due")
         return [*start, py.for_each(due, py.name("beat"), [py.pause_if(due), *body, *step()])]
+
+    def _field_loop(self, node: s.Loop) -> Block | None:
+        """`for (i = 1; i <= NF; i++)` walks the list of fields, if its body changes neither that nor `i`."""
+        context = self._context
+        if not (counter := _field_counter(node)) or context.analysis.changes_record:
+            return None
+        name, first = counter
+        for inner in s.walk(node.body):
+            changed = changed_place(inner)
+            if isinstance(inner, s.Call | s.IndirectCall) or (
+                isinstance(changed, s.Variable) and changed.name == name
+            ):
+                return None
+        symbol, fields = context.symbol(name), py.name(FIELDS)
+        if symbol.is_array or name in SPECIALS:
+            return None
+        start, field, due = self.block(node.start), py.name(context.temporary()), py.name("due")
+        context.current_fields[name] = field
+        body = self._body(node.body, lambda: [ast.Continue()])
+        del context.current_fields[name]
+        rest = py.item(fields, ast.Slice(py.constant(int(first) - 1), None, None))
+        turns = py.call("zip", py.call("count", py.constant(first)), rest, py.name("beat"))
+        loop = py.for_each(py.group(py.name(symbol.identifier), field, due), turns, [py.pause_if(due), *body])
+        assert isinstance(loop, ast.For)
+        past_end = py.binary(py.call("len", rest), "+", py.constant(first))
+        loop.orelse = [py.assign(symbol.identifier, past_end)]
+        return [*start, loop]
 
     def _for_in(self, node: s.ForIn) -> Block:
         context = self._context
@@ -228,6 +255,22 @@ class Statements:
             "continue": "outside a loop",
         }
         raise context.error(f"error: `{keyword}' is not allowed {where.get(keyword, 'in ' + self._section)}")
+
+
+def _field_counter(loop: s.Loop) -> tuple[str, float] | None:
+    """The variable and its first value, if the loop counts up to NF."""
+    match loop:
+        case s.Loop(
+            [s.Evaluate(s.Assign("", s.Variable(name), s.Number(first)))],
+            s.Binary("<=", s.Variable(tested), s.Variable("NF")),
+            [
+                s.Evaluate(
+                    s.Postfix("+", s.Variable(stepped)) | s.Assign("+", s.Variable(stepped), s.Number(1.0))
+                )
+            ],
+        ) if name == tested == stepped and first.is_integer() and 1 <= first < 1e9:
+            return name, first
+    return None
 
 
 def _as_statement(step: ast.expr) -> ast.stmt:

@@ -207,6 +207,7 @@ def _environment(env: Mapping[str, str]) -> dict[str, str]:
         "The Bessel functions y0, y1 and yn are missing, and j0, j1 and jn can differ in the last digits.",
         "The regex flag l, for the longest match, is rejected.",
         "A filter may nest 150 deep and recurse 200,000 deep, tail calls aside. A value may nest 1,000 deep.",
+        "In a regular expression, a combining mark is not a word character.",
         "Only the first compile error is reported, and syntax errors name tokens in other words.",
         "With ?// in reduce or foreach, an error in the loop's body does not move on to the next pattern.",
     ),
