@@ -37,10 +37,15 @@ INTERNAL_ERROR = 70
 
 
 class Become(BaseException):
-    """Raise it to replace the running program with another in the same task, as exec(2) does."""
+    """Raise it to replace the running program with another in the same task, as exec(2) does.
 
-    def __init__(self, program: Program) -> None:
+    The new program gets the task as it is now, whatever the old one's `finally` blocks put back on the way out.
+    """
+
+    def __init__(self, task: Task, program: Program) -> None:
         self.program = program
+        self.fds = {fd: file.retain() for fd, file in task.fds.items()}
+        self.rest = task.argv, task.env, task.cwd, _ignored(task.handlers)
 
 
 class Task:
@@ -150,10 +155,13 @@ class Task:
         self.stopped = 0
         self._coroutine = None
         self.kernel.tasks.pop(self.pid, None)
-        fds, self.fds = self.fds, {}
+        self._set_descriptors({})
+        self._announce()
+
+    def _set_descriptors(self, fds: dict[int, File]) -> None:
+        fds, self.fds = self.fds, fds
         for file in fds.values():
             file.release()
-        self._announce()
 
     @property
     def started(self) -> bool:
@@ -312,7 +320,8 @@ class Task:
         except Killed as killed:
             self._end_by(killed.signal)
         except Become as become:
-            self.handlers = _ignored(self.handlers)
+            self._set_descriptors(become.fds)
+            self.argv, self.env, self.cwd, self.handlers = become.rest
             self.start(become.program, inline=not self.due())
         except BrokenPipeError:
             self._end_by(SIGPIPE)

@@ -163,3 +163,9 @@ async def test_interpreter_lines(fs, run):
         await run("./loop")
     await fs.write_file("copy", await fs.read_file("/bin/cat"), 0o755)
     assert (await run("./copy", stdin="x")).out == "x"
+
+
+async def test_a_program_that_becomes_another_keeps_its_redirections_and_can_be_killed(sh):
+    script = "(X=1 env printenv X > f); echo [$(<f)]; echo '#!/usr/bin/env ./me' > me; chmod +x me; timeout .05 ./me"
+    result = await sh(script)
+    assert (result.out, result.status) == ("[1]\n", 124)

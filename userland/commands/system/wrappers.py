@@ -27,7 +27,7 @@ async def become(task: Task, argv: list[str], wording: str = "{name}") -> int:
     """Run a command in this same task, so that signals sent to it reach the command."""
     executable = await find_command(task, argv[0], wording)
     task.argv = executable.arguments(argv)
-    raise Become(executable.program)
+    raise Become(task, executable.program)
 
 
 def _modern_adjustment(words: list[str]) -> list[str]:
