@@ -32,6 +32,8 @@ class _Jobs:
         self._running: dict[int, Task] = {}
         self._executable: runtimes.Executable | None = None
         self._name = ""
+        self._announces = "verbose" in args or "interactive" in args
+        self._slot_variable = args.get("process-slot-var")
         self.started = False
         self.status = 0
 
@@ -39,7 +41,7 @@ class _Jobs:
         task, self.started = self._task, True
         if self._running:
             await self.wait(self._limit - 1)
-        if ("verbose" in self._args or "interactive" in self._args) and not await self._announce(argv):
+        if self._announces and not await self._announce(argv):
             return
         if task.due():
             await task.pause()
@@ -52,8 +54,8 @@ class _Jobs:
         slot, env = 0, None
         while slot in self._running:
             slot += 1
-        if variable := self._args.get("process-slot-var"):
-            env = {**task.env, variable: str(slot)}
+        if self._slot_variable:
+            env = {**task.env, self._slot_variable: str(slot)}
         child = task.spawn(self._executable.program, self._executable.arguments(argv), env, self._fds)
         if child.status != 0:
             self._running[slot] = child

@@ -163,7 +163,7 @@ class _Run:
                 (one for one in FORMATS.values() if self._name.endswith(tuple(one.suffixes))), format
             )
         with await self._open(WRITE) as file:
-            packer.archives = [file.stat()] if file.stat().is_file else []
+            packer.archive = file.stat() if file.stat().is_file else None
             if not self._program:
                 compressor = format.compressor(format.usual_level, Origin()) if format else None
                 await packer.pack(writer := ArchiveWriter(Output(self._task, file, compressor), self._args))
@@ -184,7 +184,7 @@ class _Run:
 
     async def _append(self, packer: Packer, action: str) -> ArchiveWriter:
         with await self._open(O_RDWR | O_CREAT) as file:
-            reader, packer.archives = await self._to_update(file), [file.stat()]
+            reader, packer.archive = await self._to_update(file), file.stat()
             while file.stat().size and (member := await reader.next()):
                 if action == "update":
                     packer.stored[member.name] = member.mtime

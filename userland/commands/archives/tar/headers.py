@@ -7,6 +7,7 @@ several times as long over each member.
 import struct
 import zlib
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from kernel.text import decode, encode
 from userland.commands.files.attributes import NANOSECONDS, USER, USER_ID
@@ -14,7 +15,8 @@ from userland.commands.files.attributes import NANOSECONDS, USER, USER_ID
 SIZE = 512
 REGULAR, HARD_LINK, SYMLINK, CHARACTER, DEVICE, DIRECTORY, FIFO = (bytes([digit]) for digit in b"0123456")
 LONG_NAME, LONG_LINK, SPARSE, PAX, PAX_GLOBAL = b"L", b"K", b"S", b"x", b"g"
-_LAYOUT = struct.Struct("100s8s8s8s12s12s8sc100s8s32s32s8s8s155s12x")
+_LAYOUT = struct.Struct("100s24s12s12s8s356s")
+_TAIL = struct.Struct("c100s8s32s32s8s8s155s12x")
 _GNU_MAGIC, _POSIX_MAGIC = b"ustar  \0", b"ustar\x0000"
 _NAME_LIMIT, _PREFIX_LIMIT = 100, 155
 _BLANK_CHECKSUM = b" " * 8
@@ -71,25 +73,29 @@ def parse(block: bytes) -> Member | None:
     """`None` if the block is not a header."""
     if len(block) != SIZE:
         return None
-    name, mode, uid, gid, size, mtime, check, kind, link, magic, user, group, major, minor, prefix = (
-        _LAYOUT.unpack(block)
-    )
+    name, ids, size, mtime, check, tail = _LAYOUT.unpack(block)
     try:
         if number(check) != _sum(block) - sum(check) + 256:
             return None
-        member = Member(
-            _text(name), kind, number(mode) & 0o7777, number(size), number(mtime) * NANOSECONDS, _text(link),
-            _text(user), _text(group), number(uid), number(gid),
-        )  # fmt: skip
-        if kind in (CHARACTER, DEVICE):
-            member.device = number(major), number(minor)
-        elif kind == SPARSE:
+        prefix, kind, mode, common = _parse_common(ids, tail)
+        member = Member(prefix + _text(name), kind, mode, number(size), number(mtime) * NANOSECONDS, *common)
+        if kind == SPARSE:
             member.full_size, member.extents = number(block[483:495]), parse_extents(block[386:482])
     except ValueError:
         return None
-    if prefix[0] and magic == _POSIX_MAGIC:
-        member.name = f"{_text(prefix)}/{member.name}"
     return member if member.size >= 0 else None
+
+
+@lru_cache(maxsize=16)
+def _parse_common(
+    ids: bytes, tail: bytes
+) -> tuple[str, bytes, int, tuple[str, str, str, int, int, tuple[int, int]]]:
+    """The fields that are the same from one member to the next, in most archives."""
+    mode, uid, gid = (number(ids[start : start + 8]) for start in (0, 8, 16))
+    kind, link, magic, user, group, major, minor, prefix = _TAIL.unpack(tail)
+    device = (number(major), number(minor)) if kind in (CHARACTER, DEVICE) else (0, 0)
+    directory = _text(prefix) + "/" if prefix[0] and magic == _POSIX_MAGIC else ""
+    return directory, kind, mode & 0o7777, (_text(link), _text(user), _text(group), uid, gid, device)
 
 
 def parse_extents(table: bytes) -> list[tuple[int, int]]:
@@ -166,12 +172,35 @@ def _extension(kind: bytes, name: bytes, data: bytes, magic: bytes) -> bytes:
 
 
 def _block(member: Member, name: bytes, link: bytes, magic: bytes, prefix: bytes = b"") -> bytes:
-    major = minor = b""
-    if member.type == CHARACTER or magic == _POSIX_MAGIC:
-        major, minor = (_digits(part, 8) for part in member.device)
-    block = _LAYOUT.pack(
-        name, b"%07o" % member.mode, _digits(member.uid, 8), _digits(member.gid, 8), _digits(member.size, 12),
-        _digits(member.mtime // NANOSECONDS, 12), _BLANK_CHECKSUM, member.type, link, magic,
-        encode(member.user), encode(member.group), major, minor, prefix,
-    )  # fmt: skip
-    return b"%b%06o\0 %b" % (block[:148], _sum(block), block[156:])
+    ids, tail, common_sum = _build_common(
+        member.mode,
+        (member.uid, member.gid),
+        (member.user, member.group),
+        member.type,
+        link,
+        magic,
+        member.device,
+        prefix,
+    )
+    name, size, mtime = name[:_NAME_LIMIT], _digits(member.size, 12), _digits(member.mtime // NANOSECONDS, 12)
+    return _LAYOUT.pack(name, ids, size, mtime, b"%06o\0 " % (common_sum + _sum(name + size + mtime)), tail)
+
+
+@lru_cache(maxsize=16)
+def _build_common(
+    mode: int,
+    numbers: tuple[int, int],
+    names: tuple[str, str],
+    kind: bytes,
+    link: bytes,
+    magic: bytes,
+    device: tuple[int, int],
+    prefix: bytes,
+) -> tuple[bytes, bytes, int]:
+    """The counterpart of `_parse_common`, with those fields' share of the checksum."""
+    ids = b"".join(_digits(value, 8).ljust(8, b"\0") for value in (mode, *numbers))
+    major, minor = (
+        _digits(part, 8) if kind == CHARACTER or magic == _POSIX_MAGIC else b"" for part in device
+    )
+    tail = _TAIL.pack(kind, link, magic, *map(encode, names), major, minor, prefix)
+    return ids, tail, sum(ids + _BLANK_CHECKSUM + tail)

@@ -75,10 +75,11 @@ class Packer:
         self._mode = parse_mode(args.get("mode", "+")) if "mode" in args else None
         if "mode" in args and not self._mode:
             raise CommandError("Invalid mode given on option")
+        self._follows, self._removes = "dereference" in args, "remove-files" in args
         self._mtime: int | None = None
         self._newer: int | None = None
         self._first_names: dict[tuple[int, int], str] = {}
-        self.archives: list[Stat] = []
+        self.archive: Stat | None = None
         """The archive itself, which is left out."""
         self.stored: dict[str, int] = {}
         """When updating, the times of the members that are already there."""
@@ -108,7 +109,7 @@ class Packer:
 
     async def _pack_tree(self, writer: ArchiveWriter, operand: Operand) -> None:
         given, selection = operand.name.rstrip("/") or operand.name, self._selection
-        walk = Walk(self._fs, "always" if "dereference" in self._args else "never")
+        walk = Walk(self._fs, "always" if self._follows else "never")
         try:
             entries = await walk.start(given if given[:1] in ("/", "") else join(operand.directory, given))
         except OSError as failure:
@@ -139,7 +140,7 @@ class Packer:
 
     async def _pack_entry(self, writer: ArchiveWriter, entry: Entry, given: str, name: str) -> None:
         stat, slash = entry.stat, "/" if entry.kind == S_IFDIR and given != "/" else ""
-        if any(map(stat.same_file, self.archives)):
+        if self.archive and stat.same_file(self.archive):
             return await self._report.warn(f"{shown(given)}: file is the archive; not dumped")
         if self._newer is not None and stat.mtime <= self._newer and not stat.is_dir:
             return None
@@ -163,9 +164,9 @@ class Packer:
             await writer.write(header, data, headers.padding(member.size))
         elif not await self._stream(writer, entry, header, given):
             return None
-        if (stat.nlink > 1 or "dereference" in self._args) and stat.is_file and stat.ino:
+        if (stat.nlink > 1 or self._follows) and stat.is_file and stat.ino:
             self._first_names.setdefault((stat.dev, stat.ino), name)
-        if "remove-files" in self._args:
+        if self._removes:
             self.packed.append(entry)
         return None
 
@@ -189,7 +190,7 @@ class Packer:
         elif entry.kind == S_IFREG:
             member.size = stat.size
         elif entry.kind == S_IFLNK:
-            if "dereference" in self._args:
+            if self._follows:
                 await self._fs.stat(entry.path)
             member.link = await self._fs.readlink(entry.path)
         elif entry.kind == S_IFCHR:

@@ -62,6 +62,12 @@ class ArchiveReader:
         return data
 
     async def _header(self) -> tuple[Member, bytes] | None:
+        start = self._position + self._left + self._padding
+        if member := headers.parse(
+            block := self._buffer[start : start + SIZE]
+        ):  # Usually it has arrived already.
+            self._position, self._left, self._padding = start + SIZE, 0, 0
+            return member, block
         while self._left:
             await self.read()
         skip, complained = self._padding, False
