@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import htpy as h
-from js import document, window
 
 from app.components import Command, button, command_label, field
-from app.dom import Js, create
+from app.dom import Js, create, js
 from app.scope import Scope
 
 MENU_MARGIN = 6
@@ -49,7 +48,7 @@ class Dialogs:
             element, "pointerdown", lambda event: modal.finish() if event.target == element else None
         )
         scope.actions(element, {"answer": lambda chosen: modal.finish(chosen.getAttribute("value") or None)})
-        (document.fullscreenElement or document.body).append(element)
+        (js.document.fullscreenElement or js.document.body).append(element)
         element.showModal()
         try:
             yield modal
@@ -120,8 +119,8 @@ class Dialogs:
         ]
         with self.modal(h.dialog(".menu", aria_label="Menu")[h.div(role="menu")[items]]) as modal:
             element = modal.element
-            left = min(x, window.innerWidth - element.offsetWidth - MENU_MARGIN)
-            top = min(y, window.innerHeight - element.offsetHeight - MENU_MARGIN)
+            left = min(x, js.innerWidth - element.offsetWidth - MENU_MARGIN)
+            top = min(y, js.innerHeight - element.offsetHeight - MENU_MARGIN)
             element.style.cssText = f"left: {max(left, 0)}px; top: {max(top, 0)}px"
             modal.scope.listen(element, "keydown", lambda event: _move_in_menu(element, event))
             modal.scope.listen(element, "contextmenu", lambda event: event.preventDefault())
@@ -132,7 +131,7 @@ class Dialogs:
 
 def _move_in_menu(menu: Js, event: Js) -> None:
     items = list(menu.querySelectorAll("[role=menuitem]"))
-    here = items.index(document.activeElement) if document.activeElement in items else -1
+    here = items.index(js.document.activeElement) if js.document.activeElement in items else -1
     targets = {"ArrowDown": here + 1, "ArrowUp": here - 1, "Home": 0, "End": -1}
     if event.key in targets:
         event.preventDefault()

@@ -1,12 +1,11 @@
 """The few ways in which the page touches the browser: options, libraries, markup and saved files."""
 
 import asyncio
+import importlib
 from typing import Any, TypeAlias
 
 import htpy as h
-from js import URL, Blob, Object, document, window
 from pyodide.ffi import to_js
-from pyscript import js_import
 
 from app.errors import UserError
 
@@ -17,28 +16,40 @@ Js: TypeAlias = Any
 DOWNLOAD_LIFETIME_SECONDS = 60
 
 
+class _Globals:
+    """The `js` module, imported on use. Modules that hold no JavaScript object fit in the memory snapshot."""
+
+    def __getattr__(self, name: str) -> Js:
+        return getattr(importlib.import_module("js"), name)
+
+
+js = _Globals()
+
+
 def js_value(value: object) -> Js:
     """Copy dictionaries, lists and bytes into JavaScript objects, arrays and `Uint8Array`s."""
-    return to_js(value, dict_converter=Object.fromEntries)
+    return to_js(value, dict_converter=js.Object.fromEntries)
 
 
 def site_url(path: str) -> str:
-    return str(URL.new(path, document.baseURI).href)
+    return str(js.URL.new(path, js.document.baseURI).href)
 
 
 async def load_library(name: str) -> Js:
     """The exports of static/vendor/NAME.js. The browser fetches each library once."""
+    from pyscript import js_import
+
     (module,) = await js_import(site_url(f"vendor/{name}.js"))
     return module
 
 
 async def load_style(path: str) -> None:
-    link = document.querySelector(f'link[rel="stylesheet"][href="{path}"]')
+    link = js.document.querySelector(f'link[rel="stylesheet"][href="{path}"]')
     if not link:
         link = create(h.link(rel="stylesheet", href=path))
-        link.settled = window.Promise.withResolvers()
+        link.settled = js.Promise.withResolvers()
         link.onload, link.onerror = link.settled.resolve, link.settled.resolve
-        document.head.append(link)
+        js.document.head.append(link)
     if (await link.settled.promise).type == "error":
         link.remove()
         raise UserError(f"Could not load {path}. Check the connection and try again.")
@@ -46,7 +57,7 @@ async def load_style(path: str) -> None:
 
 def create(node: h.Node) -> Js:
     """Make the element that `node` describes."""
-    holder = document.createElement("div")
+    holder = js.document.createElement("div")
     holder.innerHTML = str(h.fragment[node])
     return holder.firstElementChild
 
@@ -71,26 +82,26 @@ def install_icons(library: Js) -> None:
     """Put every icon into the page once, as a symbol that `components.icon` refers to."""
     symbols = "".join(
         f'<symbol id="icon-{name}" viewBox="0 0 24 24">{svg[svg.index(">", svg.index("<svg")) + 1 :]}'
-        for name, svg in Object.entries(library.icons).to_py()
+        for name, svg in js.Object.entries(library.icons).to_py()
     ).replace("</svg>", "</symbol>")
     sprite = f'<svg class="icon-sprite" aria-hidden="true">{symbols}</svg>'
-    document.body.insertAdjacentHTML("beforeend", sprite)
+    js.document.body.insertAdjacentHTML("beforeend", sprite)
 
 
 def make_blob(parts: list[Js], media_type: str = "application/octet-stream") -> Js:
     """Join bytes and other blobs. The browser keeps a large blob on disk."""
-    return Blob.new(js_value(parts), type=media_type)
+    return js.Blob.new(js_value(parts), type=media_type)
 
 
 def save_blob(name: str, blob: Js) -> None:
     """Hand `blob` to the browser as a download."""
-    url = URL.createObjectURL(blob)
+    url = js.URL.createObjectURL(blob)
     create(h.a(href=url, download=name)).click()
-    asyncio.get_running_loop().call_later(DOWNLOAD_LIFETIME_SECONDS, URL.revokeObjectURL, url)
+    asyncio.get_running_loop().call_later(DOWNLOAD_LIFETIME_SECONDS, js.URL.revokeObjectURL, url)
 
 
 def is_apple() -> bool:
-    return str(window.navigator.platform).startswith(("Mac", "iP"))
+    return str(js.navigator.platform).startswith(("Mac", "iP"))
 
 
 def chord(event: Js) -> str:

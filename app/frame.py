@@ -3,10 +3,9 @@
 from functools import partial
 
 import htpy as h
-from js import document, window
 
 from app.components import Command, icon, keys, tool
-from app.dom import Js, chord, shortcut
+from app.dom import Js, chord, js, shortcut
 from app.scope import Scope
 from app.tabs import Tabs
 from app.workbench import Workbench
@@ -47,7 +46,7 @@ class Frame:
         self._scope = scope = Scope(workbench.notices.report)
         self._tabs = Tabs(workbench.grid, workbench.dialogs, scope)
         self._tabs.mount(root.querySelector(".grid"), library)
-        self._light_system = window.matchMedia(LIGHT_SYSTEM)
+        self._light_system = js.matchMedia(LIGHT_SYSTEM)
         self._shortcuts = {each.keys: each for each in self._general_commands() if each.keys}
         self._shortcuts["F1"] = self._shortcuts[shortcut("Mod+Shift+P")]
         scope.actions(
@@ -58,7 +57,7 @@ class Frame:
                 "show-panel": lambda chosen: workbench.grid.show(chosen.value),
             },
         )
-        scope.listen(window, "keydown", self._on_key, capture=True)
+        scope.listen(js.window, "keydown", self._on_key, capture=True)
         scope.listen(self._light_system, "change", lambda _: workbench.settings.changed.emit())
         scope.follow(workbench.settings.changed, self._apply_theme)
         for signal in (workbench.grid.changed, workbench.settings.changed, workbench.kernel.changed):
@@ -114,7 +113,7 @@ class Frame:
             return None
         event.preventDefault()
         event.stopPropagation()
-        return None if document.querySelector("dialog[open]") else command.run()
+        return None if js.document.querySelector("dialog[open]") else command.run()
 
     def _switch_theme(self) -> None:
         self._workbench.settings.update(theme="dark" if self._is_light() else "light")
@@ -125,7 +124,7 @@ class Frame:
 
     def _apply_theme(self) -> None:
         light = self._is_light()
-        document.documentElement.dataset.theme = "light" if light else "dark"
+        js.document.documentElement.dataset.theme = "light" if light else "dark"
         switch = tool(
             f"Use the {'dark' if light else 'light'} theme", "switch-theme", "moon" if light else "sun"
         )

@@ -5,10 +5,9 @@ import secrets
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from js import JSON, document, window
 from pyodide.ffi import JsException
 
-from app.dom import Js, js_value
+from app.dom import Js, js, js_value
 from app.errors import UserError
 from app.panel import Panel, Slot, State, title_for
 from app.placement import Placement, place, preferred_size
@@ -37,7 +36,7 @@ class Grid:
         self._scope = Scope(workbench.notices.report)
         self._saving = Batched(self._scope, SAVE_DELAY, self._save)
         self._arriving: dict[str, State] = {}
-        self._phone = window.matchMedia(PHONE)
+        self._phone = js.matchMedia(PHONE)
 
     def mount(self, element: Js, library: Js, extra_options: Mapping[str, object]) -> None:
         scope = self._scope
@@ -58,7 +57,7 @@ class Grid:
         scope.subscribe(self.api.onDidLayoutChange, self._saving.request)
         scope.subscribe(self.api.onDidActivePanelChange, self._on_activated)
         scope.subscribe(self.api.onDidRemovePanel, self._on_removed)
-        scope.listen(window, "pagehide", self._saving.flush)
+        scope.listen(js.window, "pagehide", self._saving.flush)
         scope.listen(self._phone, "change", lambda _: self._fit_screen(changed=True))
 
     @property
@@ -85,11 +84,17 @@ class Grid:
         if not slot.api.isActive:
             slot.api.setActive()
         panel = await slot.started()
+        self._focus(slot)
         # Dockview shows content on the next frame, and hidden content cannot take the focus.
-        await window.Promise.new(window.requestAnimationFrame)
-        if panel and self.active is slot and not document.querySelector("dialog[open]"):
-            panel.focus()
+        await js.Promise.new(js.requestAnimationFrame)
+        if not slot.root.contains(js.document.activeElement):
+            self._focus(slot)
+        slot.reveal_tab()
         return panel
+
+    def _focus(self, slot: Slot) -> None:
+        if self.active is slot and not js.document.querySelector("dialog[open]"):
+            (slot.panel or slot.root).focus()
 
     def add(self, kind: str, state: State, placement: Placement | None = None) -> Slot:
         if kind not in self.kinds:
@@ -140,7 +145,7 @@ class Grid:
                 if panel["contentComponent"] not in self.kinds or panel["id"] != identifier:
                     raise damaged
                 self._arriving[identifier] = dict(saved["states"][identifier])
-            self.api.fromJSON(JSON.parse(json.dumps(saved["grid"])))
+            self.api.fromJSON(js.JSON.parse(json.dumps(saved["grid"])))
         except (KeyError, TypeError, ValueError, AttributeError, JsException):
             self.api.clear()
             raise damaged from None
@@ -148,7 +153,7 @@ class Grid:
     def _save(self) -> None:
         if self._record:
             states = {identifier: slot.state for identifier, slot in self.slots.items()}
-            self._record.save({"grid": json.loads(JSON.stringify(self.api.toJSON())), "states": states})
+            self._record.save({"grid": json.loads(js.JSON.stringify(self.api.toJSON())), "states": states})
 
     def _create_content(self, asked: Js) -> Js:
         state = self._arriving.pop(asked.id)

@@ -2,12 +2,9 @@
 
 import asyncio
 
-from js import Intl, window
-from pyscript.js_modules import connection, pinion
-
 from app.components import Command
 from app.configuration import Settings
-from app.dom import Js, js_value, make_blob, save_blob
+from app.dom import Js, js, js_value, make_blob, save_blob
 from app.files import KERNEL_GONE
 from app.notices import Notices
 from app.scope import Scope
@@ -19,6 +16,8 @@ from system.protocol.session import Download, Hello, ModelSettings
 
 class Kernel:
     def __init__(self, workspace: str, settings: Settings, notices: Notices) -> None:
+        from pyscript.js_modules import connection
+
         # "starting", "ready", "unresponsive", "restarting" or "failed".
         self.state = "starting"
         self.durable = True
@@ -88,7 +87,7 @@ class Kernel:
         """Tell the kernel this page's settings, and give `window.pinion` the same."""
         async with self._greeting:
             model = self._model = self._settings.model()
-            environment = {"TZ": Intl.DateTimeFormat().resolvedOptions().timeZone or "UTC"}
+            environment = {"TZ": js.Intl.DateTimeFormat().resolvedOptions().timeZone or "UTC"}
             try:
                 welcome = await self._client.call(Hello(env=environment, allow=None, model=model))
             except CallError as error:
@@ -107,6 +106,8 @@ class Kernel:
             await self._publish_sandbox(environment, model)
 
     async def _publish_sandbox(self, environment: dict[str, str], model: ModelSettings | None) -> None:
+        from pyscript.js_modules import pinion
+
         options: dict[str, object] = {"network": {"allow": ["*"]}}
         if model:
             options["model"] = {"baseUrl": model.base_url, "name": model.name, "apiKey": model.api_key}
@@ -114,7 +115,7 @@ class Kernel:
             await self._sandbox.configure(js_value(options))
         else:
             options |= {"workspace": self._workspace, "env": environment}
-            window.pinion = self._sandbox = await pinion.createSandbox(js_value(options))
+            js.window.pinion = self._sandbox = await pinion.createSandbox(js_value(options))
 
     def _on_notice(self, notice: Message) -> None:
         if isinstance(notice, Download):

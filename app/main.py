@@ -4,10 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
-from js import URL, document, window
-
 from app.configuration import Settings
-from app.dom import Js, Morpher, fill, install_icons, load_library, load_style
+from app.dom import Js, Morpher, fill, install_icons, js, load_library
 from app.frame import Frame, skeleton
 from app.kernel import Kernel
 from app.notices import Notices
@@ -16,35 +14,34 @@ from app.scope import Scope
 from app.web_storage import WebStorage
 from app.workbench import Workbench
 
-STYLES = ("vendor/base.css", "static/css/components.css", "static/css/frame.css")
 DEFAULT_WORKSPACE = "default"
 
 
 async def main(kinds: Sequence[PanelType]) -> None:
-    address = URL.new(window.location.href)
+    address = js.URL.new(js.location.href)
     workspace = address.searchParams.get("workspace") or DEFAULT_WORKSPACE
-    root = document.querySelector("#app")
+    root = js.document.querySelector("#app")
     fill(root, skeleton())
     notices = Notices(root.querySelector(".toasts"), root.querySelector("#banners"))
     scope = Scope(notices.report)
     _show_stray_errors(scope, notices)
 
-    storage = WebStorage(window.localStorage, workspace)
-    settings = Settings(storage, WebStorage(window.sessionStorage, workspace), notices.report)
+    storage = WebStorage(js.localStorage, workspace)
+    settings = Settings(storage, WebStorage(js.sessionStorage, workspace), notices.report)
     scope.listen(
-        window,
+        js.window,
         "storage",
         lambda event: settings.reload() if storage.is_key(event.key, "configuration", "model-key") else None,
     )
     kernel = Kernel(workspace, settings, notices)
 
-    library, *_ = await asyncio.gather(load_library("base"), *map(load_style, STYLES))
+    library = await load_library("base")
     install_icons(library)
     workbench = Workbench(kinds, kernel, storage, settings, notices, Morpher(library))
     Frame(root, workbench, library)
     _refuse_stray_drops(scope)
     _open_first_panels(workbench, address, scope)
-    document.querySelector("#boot").remove()
+    js.document.querySelector("#boot").remove()
 
 
 def _open_first_panels(workbench: Workbench, address: Js, scope: Scope) -> None:
@@ -61,7 +58,7 @@ def _open_first_panels(workbench: Workbench, address: Js, scope: Scope) -> None:
         scope.spawn(grid.activate(grid.active))
     # From here on the saved layout decides what a reload opens.
     address.searchParams.delete("open")
-    window.history.replaceState(None, "", address.href)
+    js.history.replaceState(None, "", address.href)
 
 
 def _show_stray_errors(scope: Scope, notices: Notices) -> None:
@@ -74,8 +71,8 @@ def _show_stray_errors(scope: Scope, notices: Notices) -> None:
             notices.toast(f"Something went wrong in Pinion: {event.message}", "error")
 
     asyncio.get_running_loop().set_exception_handler(from_loop)
-    scope.listen(window, "error", from_script)
-    scope.listen(window, "unhandledrejection", lambda event: notices.toast(str(event.reason), "error"))
+    scope.listen(js.window, "error", from_script)
+    scope.listen(js.window, "unhandledrejection", lambda event: notices.toast(str(event.reason), "error"))
 
 
 def _refuse_stray_drops(scope: Scope) -> None:
@@ -86,5 +83,5 @@ def _refuse_stray_drops(scope: Scope) -> None:
             event.preventDefault()
             event.dataTransfer.dropEffect = "none"
 
-    scope.listen(window, "dragover", refuse)
-    scope.listen(window, "drop", refuse)
+    scope.listen(js.window, "dragover", refuse)
+    scope.listen(js.window, "drop", refuse)

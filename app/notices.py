@@ -4,11 +4,10 @@ import asyncio
 import traceback
 
 import htpy as h
-from js import console
 from pyodide.ffi import JsException
 
 from app.components import Command, Tone, button, notice, tool
-from app.dom import Js, create
+from app.dom import Js, create, js
 from app.errors import UserError
 from app.scope import Scope
 from system.protocol.client import CallError
@@ -38,7 +37,7 @@ class Notices:
     def log(self, error: BaseException) -> None:
         """Leave the traceback of a bug in the console. The caller still has to tell the user."""
         if not isinstance(error, UserError | CallError | JsException):
-            console.error("".join(traceback.format_exception(error)))
+            js.console.error("".join(traceback.format_exception(error)))
 
     def toast(self, message: str, tone: Tone = "info", *commands: Command) -> None:
         """Show `message`. Errors and warnings stay until they are dismissed or pushed out by later ones."""

@@ -131,6 +131,9 @@ class Slot:
         self._tabs = [*self._tabs[:1], tab]
         return tab
 
+    def reveal_tab(self) -> None:
+        self._tabs[0].scrollIntoView(block="nearest", inline="nearest")
+
     def _tab_content(self) -> h.Node:
         unsaved = bool(self.state.get("unsaved"))
         # A tab may not hold a button. From the keyboard, Delete closes the tab.

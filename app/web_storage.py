@@ -1,9 +1,8 @@
 """`localStorage` and `sessionStorage`, as a `Storage` for one workspace."""
 
-from js import Object
 from pyodide.ffi import JsException
 
-from app.dom import Js
+from app.dom import Js, js
 from app.errors import UserError
 
 
@@ -26,7 +25,7 @@ class WebStorage:
         self._area.removeItem(self._prefix + key)
 
     def keys(self) -> list[str]:
-        every = Object.keys(self._area).to_py()
+        every = js.Object.keys(self._area).to_py()
         return [key.removeprefix(self._prefix) for key in every if key.startswith(self._prefix)]
 
     def is_key(self, browser_key: object, *keys: str) -> bool:

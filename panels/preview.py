@@ -6,18 +6,17 @@ import itertools
 import posixpath
 
 import htpy as h
-from js import URL
 
 from app import documents
 from app.components import byte_size, empty_state, notice, tool
-from app.dom import fill, load_library, make_blob
+from app.dom import fill, js, load_library, make_blob
 from app.markdown import new_parser, split_front_matter
 from app.panel import Panel
 from app.paths import MARKDOWN, MEDIA_TYPES, TABLES, abbreviated, extension
 from system.protocol.client import CallError
 from system.protocol.files import ReadFile, StatFile
 
-LARGEST_TEXT = 2_000_000
+LARGEST_TEXT = 1_000_000
 LARGEST_MEDIA = 200_000_000
 TABLE_BYTES, TABLE_ROWS, TABLE_COLUMNS = 1_000_000, 500, 100
 HEX_BYTES, HEX_WIDTH = 1 << 15, 16
@@ -41,7 +40,7 @@ class Preview(Panel):
             self._body, "click", lambda event: documents.follow_link(event, self.workbench, folder)
         )
         self.scope.listen(self._body, "error", lambda _: self._on_unreadable(), capture=True)
-        self.scope.defer(lambda: URL.revokeObjectURL(self._media_url))
+        self.scope.defer(lambda: js.URL.revokeObjectURL(self._media_url))
         self.scope.spawn(self.workbench.files.follow(self._path, self._refresh))
 
     def focus(self) -> None:
@@ -86,8 +85,8 @@ class Preview(Panel):
                 src=documents.image_url(self._path, content), alt=posixpath.basename(self._path)
             )
         else:
-            URL.revokeObjectURL(self._media_url)
-            self._media_url = URL.createObjectURL(make_blob([content], media_type))
+            js.URL.revokeObjectURL(self._media_url)
+            self._media_url = js.URL.createObjectURL(make_blob([content], media_type))
             element = (h.audio if kind == "audio" else h.video)(src=self._media_url, controls=True)
         fill(self._body, h.div(".preview-media")[element])
 

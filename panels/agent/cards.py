@@ -6,7 +6,7 @@ import htpy as h
 
 from app.components import button, diff_view, icon, notice, spinner
 from app.markdown import render_message
-from panels.agent.transcript import Entry, Remark, Reply, Task, ToolCall
+from panels.agent.transcript import Entry, Question, Remark, Reply, Task, ToolCall
 
 TOOLS = {
     "read_file": ("file-text", "Read"),
@@ -17,6 +17,8 @@ TOOLS = {
     "task_complete": ("circle-check", "Finish"),
 }
 STATUSES = {"done": ("check", "success"), "failed": ("x", "error"), "interrupted": ("square", "warning")}
+REQUESTS = {"network": "reach", "push": "push to", "disk": "write on your disk, to", "tool": "use the tool"}
+ANSWERS = {"allowed": "You allowed it.", "refused": "You refused.", "lapsed": "It got no answer."}
 COLOUR_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -39,6 +41,8 @@ def entry_view(entry: Entry, index: int, is_last: bool) -> h.Node:
             return h.div(".prose")[render_message(entry.text)] if entry.text.strip() else None
         case ToolCall():
             return _tool_card(entry, index)
+        case Question():
+            return _question(entry, index)
         case Remark():
             return _remark(entry, is_last)
 
@@ -72,6 +76,15 @@ def _tool_card(call: ToolCall, index: int) -> h.Node:
     return _card(index, heading, expanded, body)
 
 
+def _question(question: Question, index: int) -> h.Node:
+    asked = question.asked
+    text = [f"The agent asks to {REQUESTS.get(asked.kind, asked.kind)} ", h.code[asked.subject], "."]
+    if question.status != "open":
+        return notice("info", [text, f" {ANSWERS[question.status]}"])
+    answers = button("Refuse", "refuse", value=str(index)), button("Allow", "allow", value=str(index))
+    return [notice("warning", text, answers), _output(asked.detail, live=False)]
+
+
 def _remark(remark: Remark, is_last: bool) -> h.Node:
     resume = is_last and button("Continue", "continue")
     match remark.outcome:
@@ -79,6 +92,8 @@ def _remark(remark: Remark, is_last: bool) -> h.Node:
             return h.div(".agent-summary")[icon("circle-check"), h.div(".prose")[render_message(remark.text)]]
         case "done":
             return None
+        case "noted":
+            return notice("info", remark.text)
         case "retrying":
             return notice("warning", remark.text)
         case "failed":

@@ -17,7 +17,7 @@ from app.panel import Panel
 from app.paths import HOME, abbreviated
 from app.scope import Batched
 from panels.agent.cards import entry_view, is_expanded
-from panels.agent.transcript import Reply, ToolCall, Transcript
+from panels.agent.transcript import Question, Reply, ToolCall, Transcript
 from system.protocol import agent
 from system.protocol.client import CallError
 
@@ -40,13 +40,15 @@ class Agent(Panel):
             self.root,
             {
                 "send": lambda _: self._submit(),
-                "continue": lambda _: self._begin_turn("Continue."),
+                "continue": lambda _: self._continue(),
                 "stop": lambda _: self._stop(),
                 "new": lambda _: self._show(Transcript()),
                 "history": self._offer_history,
                 "delete": lambda _: self._delete(),
                 "project": lambda _: self._ask_project(),
                 "toggle": self._toggle,
+                "allow": partial(self._answer, True),
+                "refuse": partial(self._answer, False),
             },
         )
         scope.listen(self._box, "keydown", self._on_key)
@@ -114,6 +116,10 @@ class Agent(Panel):
         self._set_task("")
         self._begin_turn(task)
 
+    def _continue(self) -> None:
+        conversation = self._transcript.conversation
+        self._begin_turn("" if conversation and conversation.interrupted else "Continue.")
+
     def _set_task(self, text: str) -> None:
         self._box.value = text
         self.slot.remember(task=text)
@@ -158,6 +164,15 @@ class Agent(Panel):
             self._transcript.apply(agent.TurnEnded("stopped", ""))
             self._turn.cancel()
 
+    async def _answer(self, allow: bool, chosen: Js) -> None:
+        conversation, index = self._transcript.conversation, int(chosen.value)
+        question = self._transcript.entries[index]
+        assert conversation is not None and isinstance(question, Question)
+        question.status = "allowed" if allow else "refused"
+        self._draw_entry(index)
+        self.focus()
+        await self.workbench.kernel.call(agent.AnswerAgent(conversation.id, question.asked.id, allow))
+
     async def _offer_history(self, anchor: Js) -> None:
         commands = [
             Command(each.title, partial(self._load, each.id), "history", detail=_when(each.started_ms))
@@ -172,6 +187,8 @@ class Agent(Panel):
         transcript = Transcript()
         for event in await self.workbench.kernel.call(agent.LoadConversation(identifier)):
             transcript.apply(event)
+        if transcript.conversation and transcript.conversation.interrupted:
+            transcript.apply(agent.TurnEnded("interrupted", "The page closed before this turn ended."))
         transcript.interrupt_calls()
         self._show(transcript)
 
@@ -236,6 +253,8 @@ class Agent(Panel):
     def _toolbar(self) -> h.Node:
         conversation, tokens, busy = self._transcript.conversation, self._transcript.tokens, bool(self._turn)
         usage = f"{tokens.prompt:,} in · {tokens.completion:,} out" if tokens else ""
+        if tokens and tokens.cost:
+            usage += f" · ${tokens.cost:.2f}"
         return [
             h.span(".clipped.muted")[conversation.title if conversation else "New conversation"],
             h.span(".spacer"),

@@ -35,13 +35,20 @@ class ToolCall:
 
 @dataclass
 class Remark:
-    """How a turn ended, as in `TurnEnded`, or "retrying"."""
+    """How a turn ended, as in `TurnEnded`, or "retrying", or "noted"."""
 
     outcome: str
     text: str
 
 
-Entry = Task | Reply | ToolCall | Remark
+@dataclass
+class Question:
+    asked: agent.ApprovalWanted
+    # "open", "allowed", "refused", or "lapsed" if the turn went on without an answer.
+    status: str = "open"
+
+
+Entry = Task | Reply | ToolCall | Question | Remark
 
 
 @dataclass
@@ -73,6 +80,11 @@ class Transcript:
                     "done" if event.ok else "failed",
                 )
                 del self._running[event.id]
+                self._lapse_questions()
+            case agent.ApprovalWanted():
+                self._append(Question(event))
+            case agent.Remarked():
+                self._append(Remark("noted", event.text))
             case agent.TokensUsed():
                 self.tokens = event
             case agent.Retrying():
@@ -88,6 +100,13 @@ class Transcript:
             if call := self._call(identifier):
                 call.status = "interrupted"
         self._running.clear()
+        self._lapse_questions()
+
+    def _lapse_questions(self) -> None:
+        for index, entry in enumerate(self.entries):
+            if isinstance(entry, Question) and entry.status == "open" and not self._running:
+                entry.status = "lapsed"
+                self.changed.add(index)
 
     def _append(self, entry: Entry) -> None:
         # The entry before it is complete now, and may be drawn differently.

@@ -4,11 +4,10 @@ import posixpath
 from functools import partial
 
 import htpy as h
-from js import ResizeObserver, document, window
 
 from app import documents
 from app.components import Command, notice, tool
-from app.dom import Js, chord, create, fill, js_value, site_url
+from app.dom import Js, chord, create, fill, js, js_value, site_url
 from app.errors import UserError
 from app.notices import explain
 from app.palette import Offer, Palette
@@ -18,7 +17,7 @@ from panels.deck.slides import Slide, parse_deck
 from system.protocol.client import CallError
 
 TOUR = "static/slides.md"
-LARGEST_DECK = 2_000_000
+LARGEST_DECK = 1_000_000
 SLIDE_WIDTH, SLIDE_HEIGHT = 1280, 720
 REVEAL_OPTIONS = {
     "embedded": True,
@@ -68,7 +67,7 @@ class DeckPanel(Panel):
         await reveal.initialize()
         self._reveal = reveal
         self.scope.defer(lambda: reveal.destroy())
-        observer = ResizeObserver.new(self.scope.callback(lambda *_: reveal.layout()))
+        observer = js.ResizeObserver.new(self.scope.callback(lambda *_: reveal.layout()))
         observer.observe(self._stage)
         self.scope.defer(lambda: observer.disconnect())
         if self._path:
@@ -96,7 +95,7 @@ class DeckPanel(Panel):
     async def _read(self) -> str:
         if self._path:
             return (await self.workbench.files.read(self._path, LARGEST_DECK)).data.decode(errors="replace")
-        response = await window.fetch(site_url(TOUR))
+        response = await js.fetch(site_url(TOUR))
         if not response.ok:
             raise UserError(f"Could not load the tour: the site answered {response.status}.")
         return str(await response.text())
@@ -151,8 +150,8 @@ class DeckPanel(Panel):
         self.find("[data-action=notes]").ariaPressed = str(not notes.hidden).lower()
 
     async def _toggle_full_screen(self) -> None:
-        if document.fullscreenElement:
-            await document.exitFullscreen()
+        if js.document.fullscreenElement:
+            await js.document.exitFullscreen()
         else:
             await self._stage.requestFullscreen()
             self.focus()

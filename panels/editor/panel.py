@@ -5,15 +5,16 @@ import posixpath
 from typing import Any
 
 import htpy as h
-from js import document, window
 
 from app.components import Command, button, diff_view, empty_state, notice, tool
 from app.dialogs import Choice
-from app.dom import Js, chord, fill, shortcut
+from app.dom import Js, chord, fill, js, shortcut
+from app.drafts import Draft
 from app.errors import UserError
 from app.panel import Panel
 from app.paths import MARKDOWN, TABLES, abbreviated, extension
 from app.scope import Batched
+from app.storage import DamagedDataError
 from panels.editor.buffer import Buffer, Revision
 from panels.editor.text_file import TextFile
 from panels.editor.view import TextView
@@ -33,7 +34,9 @@ class Editor(Panel):
         self._language = self._problem = self._draft_problem = ""
         self._drafting = Batched(self.scope, DRAFT_DELAY, self._keep_draft)
         self._drawing = Batched(self.scope, 0.03, self._draw)
-        draft = self.workbench.drafts.load(self._path)
+        draft = self._load_draft()
+        # A draft that this editor has never held is that of another tab.
+        self._owns_draft = draft is not None
         encoding = draft.encoding if draft else self.slot.state.get("encoding", "utf-8")
         self._buffer = buffer = Buffer(self._path, self.workbench.kernel, encoding)
         try:
@@ -104,8 +107,7 @@ class Editor(Panel):
             await self._save()
             return not self._modified
         if answer:
-            self._drafting.cancel()
-            self.workbench.drafts.remove(self._path)
+            self._drop_draft()
         return bool(answer)
 
     @property
@@ -128,8 +130,8 @@ class Editor(Panel):
             },
         )
         scope.listen(self.root, "keydown", self._on_key, capture=True)
-        scope.listen(window, "beforeunload", self._before_leaving)
-        scope.listen(document, "visibilitychange", self._drafting.flush)
+        scope.listen(js.window, "beforeunload", self._before_leaving)
+        scope.listen(js.document, "visibilitychange", self._drafting.flush)
         scope.spawn(self.workbench.files.follow(self._path, self._on_disk_change))
 
     async def _highlight(self, view: TextView) -> None:
@@ -149,19 +151,34 @@ class Editor(Panel):
             self._drafting.request()
         self._drawing.request()
 
+    def _load_draft(self) -> Draft | None:
+        try:
+            return self.workbench.drafts.load(self._path)
+        except DamagedDataError as error:
+            self.workbench.notices.report(error)
+            self.workbench.drafts.remove(self._path)
+            return None
+
+    def _drop_draft(self) -> None:
+        self._drafting.cancel()
+        if self._owns_draft:
+            self._owns_draft = False
+            self.workbench.drafts.remove(self._path)
+
     def _keep_draft(self) -> None:
         try:
             if self._view and self._modified:
                 self.workbench.drafts.save(self._path, self._buffer.draft(self._view.text))
+                self._owns_draft = True
             else:
-                self.workbench.drafts.remove(self._path)
+                self._drop_draft()
             self._draft_problem = ""
         except UserError as error:
             self._draft_problem = f"{error} Save this file, or a reload will lose your changes."
         self._drawing.request()
 
     def _before_leaving(self, event: Js) -> None:
-        self._drafting.flush()
+        self._keep_draft()
         if self._draft_problem and self._modified:
             event.preventDefault()
 
@@ -188,8 +205,7 @@ class Editor(Panel):
             view.mark_saved(disk.file.text)
             self._keep_draft()
         else:
-            self._drafting.cancel()
-            self.workbench.drafts.remove(self._path)
+            self._drop_draft()
             self.slot.restart()
 
     async def _save(self, over: Revision | None = None) -> None:

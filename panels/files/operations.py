@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Awaitable, Callable, Sequence
 
 import htpy as h
-from js import window
 
 from app.components import count
 from app.dialogs import Choice
+from app.dom import js
 from app.errors import UserError
 from app.paths import abbreviated, is_within, resolved
 from app.workbench import Workbench
@@ -83,7 +83,7 @@ class Operations:
                 await self._call(Remove(row.path))
 
     async def copy_paths(self, paths: Sequence[str]) -> None:
-        await window.navigator.clipboard.writeText("\n".join(paths))
+        await js.navigator.clipboard.writeText("\n".join(paths))
 
     async def _ask_path(
         self, title: str, verb: str, folder: str, apply: Callable[[str], Awaitable[None]], name: str = ""

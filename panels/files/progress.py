@@ -4,10 +4,9 @@ import asyncio
 from types import TracebackType
 
 import htpy as h
-from js import window
 
 from app.components import byte_size, count, tool
-from app.dom import Js, create
+from app.dom import Js, create, js
 from app.notices import Notices
 from app.scope import Scope
 
@@ -34,7 +33,7 @@ class ProgressBar:
         task = asyncio.current_task()
         assert task is not None
         self._scope.actions(self._element, {"cancel": lambda _: task.cancel()})
-        self._scope.listen(window, "beforeunload", lambda event: event.preventDefault())
+        self._scope.listen(js.window, "beforeunload", lambda event: event.preventDefault())
         self._parent.append(self._element)
         return self
 

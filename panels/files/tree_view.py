@@ -5,10 +5,9 @@ import time
 from collections.abc import Callable
 
 import htpy as h
-from js import ResizeObserver, window
 
 from app.components import byte_size, icon
-from app.dom import Js, chord, shortcut
+from app.dom import Js, chord, js, shortcut
 from app.panel import Panel
 from app.paths import file_icon
 from panels.files.tree import Row, Tree
@@ -28,7 +27,7 @@ class TreeView:
         self._open_file = open_file
         self._morph = panel.workbench.morph
         self._id = panel.slot.id
-        self._row_height = TOUCH_ROW_HEIGHT if window.matchMedia("(pointer: coarse)").matches else ROW_HEIGHT
+        self._row_height = TOUCH_ROW_HEIGHT if js.matchMedia("(pointer: coarse)").matches else ROW_HEIGHT
         self._drawn: dict[int, Row] = {}
         self._typed, self._typed_at = "", 0.0
         self._shown_current = ""
@@ -36,7 +35,7 @@ class TreeView:
         scope.listen(element, "scroll", lambda _: self._draw_if_scrolled_away())
         scope.listen(element, "click", self._on_click)
         scope.listen(element, "keydown", self._on_key)
-        observer = ResizeObserver.new(scope.callback(lambda *_: self._draw_if_scrolled_away()))
+        observer = js.ResizeObserver.new(scope.callback(lambda *_: self._draw_if_scrolled_away()))
         observer.observe(element)
         scope.defer(lambda: observer.disconnect())
 

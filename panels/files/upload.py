@@ -5,12 +5,11 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from js import window
 from pyodide.ffi import JsException
 
 from app.components import count
 from app.dialogs import Choice
-from app.dom import Js, make_blob
+from app.dom import Js, js, make_blob
 from app.errors import UserError
 from app.workbench import Workbench
 from panels.files.operations import name_list
@@ -58,7 +57,7 @@ def dropped(data: Js) -> "asyncio.Future[Selection]":
 
 async def _outcome(target: Js, method: str) -> Js:
     """Call a method that takes one function for success and one for failure."""
-    return await window.Promise.new(getattr(target, method).bind(target))
+    return await js.Promise.new(getattr(target, method).bind(target))
 
 
 async def _walk(entries: list[Js], selection: Selection) -> Selection:

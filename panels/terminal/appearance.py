@@ -1,8 +1,6 @@
 """How a terminal looks: its font and colours, which come from the style sheets, and its renderer."""
 
-from js import document, window
-
-from app.dom import Js, js_value, load_library
+from app.dom import Js, js, js_value, load_library
 from app.scope import Scope
 
 SCROLLBACK_LINES = 10_000
@@ -15,7 +13,7 @@ def options(root: Js) -> dict[str, object]:
     return {
         "allowProposedApi": True,
         "cursorBlink": True,
-        "fontFamily": window.getComputedStyle(root).getPropertyValue("--mono"),
+        "fontFamily": js.getComputedStyle(root).getPropertyValue("--mono"),
         "fontSize": 13,
         "lineHeight": 1.2,
         "minimumContrastRatio": 4.5,
@@ -29,7 +27,7 @@ def apply_theme(xterm: Js, root: Js) -> None:
 
 
 def _theme(root: Js) -> dict[str, str]:
-    variable = window.getComputedStyle(root).getPropertyValue
+    variable = js.getComputedStyle(root).getPropertyValue
     return {
         "background": variable("--canvas"),
         "foreground": variable("--text"),
@@ -42,7 +40,7 @@ def _theme(root: Js) -> dict[str, str]:
 
 async def use_graphics_card(xterm: Js, scope: Scope) -> None:
     """Draw with WebGL where hardware does it. If that is lost, xterm.js goes back to drawing with the DOM."""
-    probe = document.createElement("canvas").getContext("webgl2", failIfMajorPerformanceCaveat=True)
+    probe = js.document.createElement("canvas").getContext("webgl2", failIfMajorPerformanceCaveat=True)
     if not probe:
         return
     details = probe.getExtension("WEBGL_debug_renderer_info")

@@ -1,8 +1,6 @@
 """Makes web addresses, and the names of files that exist, clickable in a terminal."""
 
-from js import window
-
-from app.dom import Js, js_value
+from app.dom import Js, js, js_value
 from app.panel import Panel
 from app.paths import HOME, resolved
 from panels.terminal.places import find_places
@@ -56,7 +54,7 @@ def _is_follow(event: Js) -> bool:
 
 def _open_address(event: Js, address: str) -> None:
     if _is_follow(event):
-        window.open(address, "_blank", "noopener,noreferrer")
+        js.open(address, "_blank", "noopener,noreferrer")
 
 
 def _columns(line: Js, text: str) -> list[int]:

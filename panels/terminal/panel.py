@@ -2,13 +2,12 @@
 
 import asyncio
 import secrets
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import htpy as h
-from js import ResizeObserver, performance, window
 
 from app.components import Command, spinner
-from app.dom import Js, chord, fill, is_apple, js_value
+from app.dom import Js, chord, fill, is_apple, js, js_value
 from app.files import KERNEL_GONE
 from app.panel import Panel
 from app.paths import HOME
@@ -84,7 +83,7 @@ class Terminal(Panel):
         xterm.attachCustomKeyEventHandler(scope.callback(self._is_for_shell))
         xterm.parser.registerOscHandler(7, scope.callback(self._on_directory))
         xterm.parser.registerOscHandler(133, scope.callback(self._on_prompt))
-        observer = ResizeObserver.new(scope.callback(Batched(scope, 0.03, self._fit_to_panel).request))
+        observer = js.ResizeObserver.new(scope.callback(Batched(scope, 0.03, self._fit_to_panel).request))
         observer.observe(self.find(".terminal-screen"))
         scope.defer(lambda: observer.disconnect())
         scope.follow(self.workbench.settings.changed, lambda: appearance.apply_theme(xterm, self.root))
@@ -145,16 +144,16 @@ class Terminal(Panel):
             self.workbench.kernel.post(ResizeTerminal(self._key, size.rows, size.cols))
 
     def _on_directory(self, url: str) -> bool:
-        directory = unquote(urlsplit(url).path, errors="surrogateescape")
-        if directory.startswith("/") and directory != self.slot.state.get("cwd", HOME):
+        directory = unquote("/" + url.removeprefix("file://").partition("/")[2], errors="surrogateescape")
+        if url.startswith("file://") and directory != self.slot.state.get("cwd", HOME):
             self.slot.remember(cwd=directory)
         return True
 
     def _on_prompt(self, mark: str) -> bool:
         if mark == "B" and not self._prompted:
             self._prompted = True
-            if not performance.getEntriesByName(PROMPT_MARK).length:
-                performance.mark(PROMPT_MARK)
+            if not js.performance.getEntriesByName(PROMPT_MARK).length:
+                js.performance.mark(PROMPT_MARK)
             self.scope.spawn(appearance.use_graphics_card(self._xterm, self.scope))
         return True
 
@@ -175,7 +174,7 @@ class Terminal(Panel):
         if text := self._xterm.getSelection():
             # With the selection gone, the next Ctrl-C interrupts.
             self._xterm.clearSelection()
-            await window.navigator.clipboard.writeText(text)
+            await js.navigator.clipboard.writeText(text)
 
     def _switch_screen_reader(self) -> None:
         self._xterm.options.screenReaderMode = not self._xterm.options.screenReaderMode

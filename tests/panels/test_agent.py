@@ -3,6 +3,7 @@ import htpy as h
 from panels.agent.cards import entry_view
 from panels.agent.transcript import Remark, Reply, Task, Transcript
 from system.protocol.agent import (
+    ApprovalWanted,
     ModelSaid,
     Retrying,
     ToolFinished,
@@ -46,6 +47,12 @@ def test_output_reaches_its_own_call_even_if_ids_repeat():
     one, two, _ = after(*first, *second).entries
     assert (one.output, one.status) == ("whole", "done")
     assert (len(two.output), two.output[-3:], two.status) == (20_000, "end", "interrupted")
+
+
+def test_a_question_lapses_with_its_call():
+    asking = ToolStarted("1", "run_command", "curl"), ApprovalWanted(7, "network", "https://example.org", "")
+    assert "Allow" in str(h.div[entry_view(after(*asking).entries[1], 1, True)])
+    assert after(*asking, ToolFinished("1", False, "")).entries[1].status == "lapsed"
 
 
 def test_all_that_a_model_or_a_file_wrote_stays_text():
