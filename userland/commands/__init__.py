@@ -5,7 +5,7 @@ from importlib import import_module
 
 from userland.command import CommandProgram
 
-GROUPS = ("archives", "files", "languages", "screen", "search", "shell", "system", "text", "workspace")
+GROUPS = ("archives", "files", "languages", "screen", "search", "shell", "system", "text", "vcs", "workspace")
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -10,6 +10,8 @@ from typing import Any
 from userland.diff.myers import common_prefix, common_suffix, mark_edits
 
 Lines = Sequence[Hashable]
+Placer = Callable[[int, int, int], int]
+"""Given a run's start and end at its lowest, and how far up it could go, tells how far up it should."""
 
 # What is known of a line before the search: it occurs in the other file, never does, or does very often.
 _PRESENT, _ABSENT, _COMMON = b"p", b"a", b"c"
@@ -58,14 +60,32 @@ def scan_changes(
 
     old_kept = b"\1" * len(old) if minimal else _worth_searching(old, new)
     new_kept = b"\1" * len(new) if minimal else _worth_searching(new, old)
+    deleted, inserted = yield from mark_changes(old, new, old_kept, new_kept, minimal)
+    yield from settle(old, new, deleted, inserted, start)
+
+
+def mark_changes(
+    old: Lines, new: Lines, old_kept: bytes, new_kept: bytes, minimal: bool
+) -> Generator[None, None, tuple[bytearray, bytearray]]:
+    """Flags for the deleted and the inserted lines. Only those flagged as kept may match."""
     old_rest, new_rest = list(compress(old, old_kept)), list(compress(new, new_kept))
     deleted, inserted = bytearray(len(old_rest)), bytearray(len(new_rest))
     yield from mark_edits(old_rest, new_rest, deleted, inserted, minimal)
-    deleted, inserted = _spread(deleted, old_kept), _spread(inserted, new_kept)
+    return _spread(deleted, old_kept), _spread(inserted, new_kept)
 
-    _slide(old, deleted, _runs(inserted))
+
+def settle(
+    old: Lines,
+    new: Lines,
+    deleted: bytearray,
+    inserted: bytearray,
+    start: int = 0,
+    placers: tuple[Placer, Placer] | tuple[None, None] = (None, None),
+) -> Iterator[Change]:
+    """Slides the flagged runs into their places, and gives them as changes counted from `start`."""
+    _slide(old, deleted, _runs(inserted), placers[0])
     old_runs = _runs(deleted)
-    _slide(new, inserted, old_runs)
+    _slide(new, inserted, old_runs, placers[1])
     old_runs, new_runs = _runs(deleted), _runs(inserted)
     old_offset = new_offset = start
     for rank in sorted(old_runs.keys() | new_runs.keys()):
@@ -131,26 +151,28 @@ def _runs(changed: bytearray) -> dict[int, int]:
     return lengths
 
 
-def _slide(lines: Lines, changed: bytearray, other_runs: dict[int, int]) -> None:
+def _slide(lines: Lines, changed: bytearray, other_runs: dict[int, int], place: Placer | None) -> None:
     """Moves each run over equal lines: to join its neighbours, then to face the other file's, or down."""
     changed.append(0)  # Stops scans at both ends, since it is also `changed[-1]`.
     end = rank = 0
     while (start := changed.find(1, end)) >= 0:
         rank += start - end
         end = changed.find(0, start)
-        length = 0
+        length = top = 0
         facing = None
         while length != end - start:
             length = end - start
             while start and lines[start - 1] == lines[end - 1]:
                 changed[start - 1], changed[end - 1] = 1, 0
                 start, end, rank = changed.rfind(0, 0, start) + 1, end - 1, rank - 1
-            facing = rank if rank in other_runs else None
+            top, facing = rank, rank if rank in other_runs else None
             while end < len(lines) and lines[start] == lines[end]:
                 changed[start], changed[end] = 0, 1
                 start, end, rank = start + 1, changed.find(0, end), rank + 1
                 if rank in other_runs:
                     facing = rank
+        if facing is None and place and rank > top:
+            facing = rank - place(start, end, rank - top)
         if facing is not None and (back := rank - facing):
             changed[start:end] = bytes(length)
             start, end, rank = start - back, end - back, facing

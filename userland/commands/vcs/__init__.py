@@ -1,0 +1,5 @@
+"""Version control."""
+
+COMMANDS = {
+    "git": "git:git",
+}

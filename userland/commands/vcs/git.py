@@ -1,0 +1,5 @@
+"""The `git` command, which lives with the rest of git."""
+
+from userland.git.main import git
+
+__all__ = ["git"]

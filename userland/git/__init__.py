@@ -1,0 +1,1 @@
+"""Git, on a real `.git` directory in a task's namespace."""

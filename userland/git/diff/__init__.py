@@ -1,0 +1,1 @@
+"""Comparing sets of files, and showing the result as git does."""
