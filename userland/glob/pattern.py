@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from userland.glob.elements import AnyOf, Element, Elements, Group, Star, parse
 
+_MAX_CHOICE_POINTS = 11
 _REPEATS = {"?": "?", "*": "*", "+": "+", "@": ""}
 
 
@@ -100,8 +102,9 @@ class Pattern:
     def search(self, text: str, position: int) -> tuple[int, int] | None:
         """Returns the span of the leftmost, longest match at or after `position`."""
         if not self._has_groups:
-            anchored = self._elements and isinstance(self._elements[0], Star)
-            match = (self._greedy.match if anchored else self._greedy.search)(text, position)
+            # What follows a star fails from every later start too, so only the first is tried.
+            head = self._head.search(text, position)
+            match = head and self._greedy.match(text, head.start())
             return match.span() if match else None
         for start in range(position, len(text) + 1):
             if ends := self._ends(self._elements, text, {start}):
@@ -123,6 +126,11 @@ class Pattern:
     @cached_property
     def _reversed(self) -> "Pattern":
         return Pattern(_reverse(self._elements), bool(self._flags & re.IGNORECASE))
+
+    @cached_property
+    def _head(self) -> re.Pattern[str]:
+        before_star = takewhile(lambda element: not isinstance(element, Star), self._elements)
+        return re.compile(self._regex(tuple(before_star), ""), self._flags)
 
     @cached_property
     def _greedy(self) -> re.Pattern[str]:
@@ -230,9 +238,10 @@ def _fixed_shape(elements: Elements) -> tuple[bool, str, bool] | None:
 
 def _suits_regex(elements: Elements) -> bool:
     """A regular expression cannot negate, and backtracks without end on ambiguous repetition."""
-    for group in elements:
-        if not isinstance(group, Group):
-            continue
+    groups = [element for element in elements if isinstance(element, Group)]
+    if groups and _choice_points(elements) > _MAX_CHOICE_POINTS:
+        return False
+    for group in groups:
         if group.kind == "!" or not all(map(_suits_regex, group.alternatives)):
             return False
         if group.kind in "*+":
@@ -240,6 +249,17 @@ def _suits_regex(elements: Elements) -> bool:
             if others or not all(isinstance(element, str | AnyOf) for element in first):
                 return False
     return True
+
+
+def _choice_points(elements: Elements) -> int:
+    """Weighs the places where a regular expression may backtrack; an unbounded one counts four."""
+    total = 0
+    for element in elements:
+        if isinstance(element, Group):
+            total += (4 if element.kind in "*+" else 1) + sum(map(_choice_points, element.alternatives))
+        elif isinstance(element, Star):
+            total += 4
+    return total
 
 
 def _reverse(elements: Elements) -> Elements:

@@ -20,7 +20,7 @@ from userland.shell.execution.jobs import JobTable
 from userland.shell.execution.programs import SystemProgram
 from userland.shell.execution.steps import Outcome
 from userland.shell.expansion.arithmetic import immediate_key_code
-from userland.shell.options import DEFAULT_OPTIONS, LETTERS
+from userland.shell.options import DEFAULT_OPTIONS, LETTERS, SET_OPTIONS
 from userland.shell.predicates import check_files
 from userland.shell.syntax import tree
 from userland.shell.syntax.printer import function_text
@@ -194,6 +194,11 @@ class Shell(Variables):
         self.exported = None
         self.update_watched()
 
+    def restore_options(self, names: str) -> None:
+        for name in SET_OPTIONS:
+            if (name in self.options) != (name in names.split(":")):
+                self.set_option(name, name not in self.options)
+
     def update_watched(self) -> None:
         self.watched = bool(
             self.pending_signals
@@ -278,10 +283,10 @@ class Shell(Variables):
             raise ShellError(f"write error: {failure.strerror}") from None
         return 0
 
-    def warn(self, message: str, line: int | None = None) -> None:
+    def warn(self, message: str, line: int | None = None, origin: str = "") -> None:
         line = self.current.line if line is None else line
         place = f" line {line}:" if line and ("interactive" not in self.options or self.source) else ""
-        self.write_error(f"{self.source or self.name}:{place} {message}\n")
+        self.write_error(f"{self.source or self.name}:{origin and f' {origin}:'}{place} {message}\n")
 
     def report(self, failure: ShellError) -> None:
         """Prints a failure once: a command does so before it undoes its redirections."""

@@ -31,7 +31,7 @@ def starred(value: ast.expr) -> ast.expr:
 
 def formatted(parts: list[ast.expr]) -> ast.expr:
     """Returns the concatenation of strings and integers."""
-    values = [
+    values: list[ast.expr] = [
         part if isinstance(part, ast.Constant) else ast.FormattedValue(part, -1, None, **_PLACE)
         for part in parts
     ]

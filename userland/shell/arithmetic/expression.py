@@ -27,6 +27,7 @@ HOLE_MARK = "\0"
 _match_token = re.compile(
     rf"[ \t\n]*(?:({NAME})(\[)?|([0-9][0-9A-Za-z_@#]*)|(\+\+|--|\*\*|<<=?|>>=?|&&|\|\||[-+*/%&|^<>=!]=|[^ \t\n]))"
 ).match
+_is_plain_negative = re.compile(r"-[1-9][0-9]{0,17}").fullmatch
 _starts_with_name = re.compile(r"[ \t\n]*[A-Za-z_]").match
 
 
@@ -62,17 +63,20 @@ def compile_expression(text: str) -> Callable[..., int]:
         failure = error
 
     def fail(sh: Shell, *holes: int) -> int:
+        failure.reported = False
         raise failure.with_traceback(None)
 
     return fail
 
 
-def is_valid(text: str) -> bool:
+def is_valid(text: str, holes: int) -> bool:
+    """Tells whether text is an expression with this many holes as operands, and so none in a subscript."""
     try:
-        _factory(tokenize(text)[0])
+        shape = tokenize(text)[0]
+        _factory(shape)
     except (ShapeError, ShellError):
         return False
-    return True
+    return shape.count(HOLE) == holes
 
 
 def tokenize(text: str) -> tuple[tuple[str, ...], list[object], list[int]]:
@@ -115,9 +119,9 @@ def _element(text: str, name: str, start: int) -> tuple[int, _Element]:
 
 def plain_number(text: str) -> int | str:
     """Returns the integer that `text` is the usual spelling of, or else the text."""
-    digits = text[1:] if text[:1] == "-" else text
-    plain = digits.isdigit() and digits.isascii() and len(digits) < 19 and (digits[0] != "0" or text == "0")
-    return int(text) if plain else text
+    if text.isdigit():
+        return int(text) if text.isascii() and len(text) < 19 and (text[0] != "0" or text == "0") else text
+    return int(text) if _is_plain_negative(text) else text
 
 
 def _read(sh: Shell, name: str) -> int:

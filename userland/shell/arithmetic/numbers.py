@@ -23,6 +23,8 @@ def wrap(number: int) -> int:
 
 def decimal(text: str) -> int | None:
     """Reads a number as builtins do: decimal only, with optional sign and blanks, and within 64 bits."""
+    if text.isdigit() and text.isascii() and len(text) < 19:
+        return int(text)
     match = _match_decimal(text)
     number = int(match[1] + match[2]) if match else None
     return number if number is not None and number == wrap(number) else None

@@ -17,6 +17,7 @@ from userland.shell.syntax.printer import function_text
 from userland.shell.syntax.scanner import NAME
 from userland.shell.syntax.words import parse_array, parse_reference
 from userland.shell.variables.describe import declaration
+from userland.shell.variables.store import SAVED_OPTIONS
 from userland.shell.variables.values import (
     ARRAY,
     ASSOCIATIVE,
@@ -64,7 +65,7 @@ def declare(sh: Shell, arguments: list[str], command: str = "declare") -> Outcom
     if operands and "p" not in options:
         return _declare_each(sh, request, operands)
     if command == "local" and not operands:
-        return _show(sh, request, sorted(sh.scopes[sh.function_scope]))
+        return _show(sh, request, sorted(sh.scopes[sh.function_scope].keys() - {SAVED_OPTIONS}))
     if not (operands or request.on or "p" in options):
         return sh.write(variable_listing(sh))
     return _show(sh, request, operands or _names_with(sh, request.on))
@@ -181,6 +182,9 @@ def _declare_each(sh: Shell, request: _Request, operands: list[str]) -> int:
 
 
 def _declare_one(sh: Shell, request: _Request, operand: str) -> None:
+    if operand == "-" and request.command == "local":
+        sh.scopes[sh.function_scope].setdefault(SAVED_OPTIONS, (sh.get("SHELLOPTS"), 0))
+        return
     match = _match_operand(operand)
     if not match or match[2] == "" or (match[2] and request.command in ("export", "readonly")):
         raise ShellError(f"`{operand}': not a valid identifier")
@@ -243,7 +247,7 @@ def _apply(sh: Shell, request: _Request, name: str, match: re.Match[str], operan
                 bool(on & ARRAY) or (bool(old & ARRAY) and request.command != "export"),
             )
     finally:
-        if flags & READONLY or not flags:
+        if flags & READONLY or (not flags and name in sh.values):
             sh.set_flags(name, sh.flags.get(name, 0) | flags & READONLY)
     return None
 
@@ -265,10 +269,13 @@ def _make_reference(sh: Shell, name: str, value: str | None, flags: int, is_loca
         reference = parse_reference(target)
         if not reference:
             raise ShellError(f"`{target}': invalid variable name for name reference")
+        if target == name and is_local:
+            sh.warn(f"warning: {name}: circular name reference")
+            return sh.uncover(name)
         if reference[0] == name and not is_local:
             raise ShellError(f"{name}: nameref variable self references not allowed")
         sh.bind_reference(name, target)
-    sh.set_flags(name, flags)
+    return sh.set_flags(name, flags)
 
 
 def _assign(

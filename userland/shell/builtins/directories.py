@@ -62,8 +62,10 @@ async def _logical_path(sh: Shell, target: str) -> str | None:
     names: list[str] = []
     for name in (target if target.startswith("/") else f"{sh.settings.directory}/{target}").split("/"):
         if name == "..":
-            stat = await sh.task.fs.try_stat("/" + "/".join(names))
-            if not (stat and stat.is_dir):
+            path = "/" + "/".join(names)
+            if path != sh.settings.directory and not (
+                (stat := await sh.task.fs.try_stat(path)) and stat.is_dir
+            ):
                 return None
             del names[-1:]
         elif name not in ("", "."):

@@ -66,7 +66,7 @@ async def wait(sh: Shell, arguments: list[str]) -> int:
             chosen.append(_find(sh, word))
             status = 0
         except ShellError as failure:
-            valid = word.startswith("%") or word.isdigit()
+            valid = word.startswith("%") or decimal(word) is not None
             sh.warn(f"wait: {failure}" if valid else f"wait: `{word}': not a pid or valid job spec")
             status = _UNKNOWN if valid else 1
     if not words:

@@ -174,9 +174,9 @@ def _store(sh: Shell, request: Request, text: str, ifs: str | None) -> None:
         sh.assign("REPLY", text)
     else:
         fields = _split(text, mask, ifs, len(names)) if ifs else [text]
-        fields += [""] * (len(names) - len(fields))
-        for name, field in zip(names, fields, strict=True):
-            if name in sh.guarded or not is_name(name):
+        for index, name in enumerate(names):
+            field = fields[index] if index < len(fields) else ""
+            if name in sh.guarded or not name.isidentifier():
                 sh.assign_reference(name, field)
             else:
                 sh.values[name] = field

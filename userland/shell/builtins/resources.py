@@ -64,7 +64,7 @@ def umask(sh: Shell, arguments: list[str]) -> Outcome:
 
 def _parse_mask(text: str, mask: int) -> int:
     if text[:1].isdigit():
-        if text.strip("01234567") or int(text, 8) > 0o7777:
+        if text.strip("01234567") or len(text.lstrip("0")) > 4:
             raise ShellError(f"{text}: octal number out of range")
         return int(text, 8) & 0o777
     if not all(map(_is_symbolic_mask, text.split(","))):

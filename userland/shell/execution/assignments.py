@@ -12,13 +12,13 @@ from userland.shell.errors import ShellError
 from userland.shell.execution.tracing import trace
 from userland.shell.expansion.arithmetic import key_code
 from userland.shell.expansion.braces import expand_braces, has_braces
-from userland.shell.expansion.code import Code, Piece, applied, choice_by, constant, value_of
+from userland.shell.expansion.code import Code, Piece, applied, choice_by, constant, staged, value_of
 from userland.shell.expansion.globbing import expand_fields
 from userland.shell.expansion.tilde import Tildes
 from userland.shell.expansion.word import fields_piece, list_code, string_piece
 from userland.shell.syntax import tree
 from userland.shell.syntax.words import Context, is_all_quoted, parse_assignment
-from userland.shell.variables.values import ASSOCIATIVE, Entry, Key
+from userland.shell.variables.values import ASSOCIATIVE, Entry
 
 if TYPE_CHECKING:
     from userland.shell.state import Shell
@@ -78,12 +78,18 @@ def _scalar_code(node: tree.Assignment, value: Code) -> Code:
     if node.subscript is None:
         return applied(lambda sh, text: sh.assign(name, text, append), value)
 
-    def assign_element(sh: Shell, text: str, key: Key) -> None:
-        if node.subscript in ("", "@", "*") and not sh.attributes(name) & ASSOCIATIVE:
-            raise ShellError(f"{name}[{node.subscript}]: bad array subscript")
-        sh.assign_element(name, key, text, append)
+    names_one = node.subscript not in ("", "@", "*")
 
-    return applied(assign_element, value, key_code(name, node.subscript))
+    def build(value: Code, key: Code) -> Code:
+        def assign_element(sh: Shell) -> None:
+            text = value(sh)
+            if not (names_one or sh.attributes(name) & ASSOCIATIVE):
+                raise ShellError(f"{name}[{node.subscript}]: bad array subscript")
+            sh.assign_element(name, key(sh), text, append)
+
+        return assign_element
+
+    return staged(build, value, key_code(name, node.subscript))
 
 
 def entries_code(items: list[str], is_associative: Callable[[Shell], object]) -> Code:

@@ -14,9 +14,9 @@ from userland.shell.execution.tracing import trace
 from userland.shell.expansion.arithmetic import arithmetic_code
 from userland.shell.expansion.code import Code, Piece, applied, constant, staged, value_of, waits
 from userland.shell.expansion.patterns import matcher, matcher_code
-from userland.shell.expansion.word import pattern_piece, string_piece
+from userland.shell.expansion.word import fixed, pattern_piece, string_piece
 from userland.shell.syntax import tree
-from userland.shell.syntax.words import Context, is_all_quoted
+from userland.shell.syntax.words import Context, is_all_quoted, parse_reference
 from userland.shell.variables.values import INDEXED, IndexedArray
 
 if TYPE_CHECKING:
@@ -125,6 +125,9 @@ def _traced_check(node: tree.Check, negation: str) -> Code:
 
 
 def check_code(node: tree.Check) -> Code:
+    written = node.words[0][1:-1] if is_all_quoted(node.words[0]) else node.words[0]
+    if node.operator == "-v" and parse_reference(written):
+        return _apply("-v", [fixed(written)])  # A subscript is expanded once, when it is looked up.
     if node.operator not in ("=", "==", "!="):
         return _apply(node.operator, _operands(node))
     equal = node.operator != "!="

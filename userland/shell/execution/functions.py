@@ -123,6 +123,7 @@ async def call_function(
         )
         if outcome and not isinstance(outcome, int):
             await outcome
+        last = sh.current
         if sh.traps and traps.RETURN in sh.traps:
             await traps.run_trap(sh, traps.RETURN)
     except ShellError as failure:
@@ -139,7 +140,7 @@ async def call_function(
     sh.last_argument = arguments[-1] if arguments else function.definition.name
     status = sh.statuses = sh.status
     if status and conclude and not (tested or sh.tested):
-        return await traps.after_failure(sh, status)
+        return await traps.after_failure(sh, status, last)
     return status
 
 

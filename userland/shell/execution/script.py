@@ -8,12 +8,13 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from kernel.signals import SIGKILL, Killed
-from kernel.text import decode
+from kernel.text import decode, encode
+from userland.shell.arithmetic.numbers import ExpressionError
 from userland.shell.errors import AbortError, FatalError, ShellError, ShellExit, ShellSyntaxError
 from userland.shell.execution import compiler, traps
 from userland.shell.execution.steps import CALLS_PER_STACK, Step, on_fresh_stack
 from userland.shell.syntax import tree
-from userland.shell.syntax.parser import Parser, is_incomplete
+from userland.shell.syntax.parser import Parser, command_length
 from userland.shell.variables.values import EXPORT
 
 if TYPE_CHECKING:
@@ -84,9 +85,7 @@ def _steps(sh: Shell, text: str, line: int) -> Iterator[Step]:
         yield compiler.compile_command(node)
 
 
-async def run_text(
-    sh: Shell, text: str, line: int = 1, origin: str = "", exit_on_syntax_error: bool = False
-) -> int:
+async def run_text(sh: Shell, text: str, line: int = 1, origin: str = "", from_input: bool = False) -> int:
     """Runs source text in this shell, reporting its errors. `origin` names it in a syntax error."""
     outcome: int | None = None
     steps = _steps(sh, text, line)
@@ -109,36 +108,44 @@ async def run_text(
                 break
     except ShellSyntaxError as failure:
         outcome = sh.status = failure.status
-        if exit_on_syntax_error or ("posix" in sh.options and origin == "eval"):
+        if from_input or ("posix" in sh.options and origin == "eval"):
             await traps.leave(sh, outcome)
     finally:
         sh.depth -= 1
     if outcome is None:
-        outcome = sh.status = 0
+        outcome = sh.status = sh.status if from_input else 0
     return outcome
 
 
 async def run_input(sh: Shell) -> int:
     """Runs commands from standard input, reading no further than each needs: the rest is theirs to read."""
-    line, text = 1, ""
-    while True:
-        data = await sh.task.file(0).read_until(b"\n")
-        text += decode(data).replace("\0", "")
-        if data and is_incomplete(text, sh.aliases if "expand_aliases" in sh.options else None):
-            continue
-        if text.strip() and not text.lstrip().startswith("#"):
-            await run_text(sh, text, line, exit_on_syntax_error=True)
-        if not data:
-            return sh.status
-        line, text = line + text.count("\n"), ""
+    line = 1
+    while text := await _read_command(sh):
+        await run_text(sh, text.replace("\0", ""), line, from_input=True)
+        line += text.count("\n")
+    return sh.status
+
+
+async def _read_command(sh: Shell) -> str:
+    file, text = sh.task.fds.get(0), ""
+    while file and (data := await file.read_until(b"\n")):
+        # Doubling the text between tries keeps a long command from being parsed once for every line.
+        size = len(text)
+        text += decode(data)
+        while len(text) < size * 2 and (more := file.try_read_until(b"\n")):
+            text += decode(more)
+        length = command_length(text, sh.aliases if "expand_aliases" in sh.options else {})
+        if length is not None:
+            file.unread(encode(text[length:]))
+            return text[:length]
+    return text
 
 
 def _next_step(sh: Shell, steps: Iterator[Step], origin: str) -> Step | None:
     try:
         return next(steps, None)
     except ShellSyntaxError as failure:
-        lead = f"{origin}: " if origin else ""
-        sh.warn(lead + str(failure), failure.line)
+        sh.warn(str(failure), failure.line, origin)
         if failure.source_line.strip():
             start = max(failure.column - 100, 0)
             shown = failure.source_line[start : start + 200].rstrip("\r")
@@ -167,7 +174,8 @@ async def _recover(sh: Shell, failure: ShellError | RecursionError | MemoryError
     if isinstance(failure, AbortError) and not isinstance(failure, FatalError) and sh.depth > 1:
         raise failure
     status = sh.status = sh.statuses = report(sh, failure)
-    fatal = isinstance(failure, FatalError) or not sh.options.isdisjoint(("errexit", "posix"))
+    strict = "posix" in sh.options or ("errexit" in sh.options and not isinstance(failure, ExpressionError))
+    fatal = strict or isinstance(failure, FatalError)
     if sh.subshell_level or (fatal and "interactive" not in sh.options):
         unbound_in_string = isinstance(failure, FatalError) and "command_string" in sh.options
         await traps.leave(

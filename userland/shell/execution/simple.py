@@ -166,6 +166,10 @@ async def _trace_words(sh: Shell, argv: list[str]) -> None:
             await trace(sh, traced_array(word))
     shown = [word.rstrip("+=") if isinstance(word, ArrayArgument) else trace_quote(word) for word in argv]
     await trace(sh, " ".join(shown))
+    for word in argv[1:] if argv[0] in ("export", "readonly") else ():
+        name, equals, value = word.partition("=")
+        if equals and not isinstance(word, ArrayArgument):
+            await trace(sh, f"{name}={value and trace_quote(value)}")
 
 
 async def invoke(sh: Shell, argv: list[str], tested: bool, skip_functions: bool = False) -> int:

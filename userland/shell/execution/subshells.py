@@ -42,6 +42,7 @@ class Stage:
     step: Step
     final: tree.Node | None = None
     words: Code | None = None
+    name: str = ""
 
     @staticmethod
     def of(node: tree.Node) -> Stage:
@@ -53,11 +54,11 @@ class Stage:
         if inner.assignments or inner.redirects or (name in BUILTINS and name not in ("echo", "printf")):
             return Stage(step, inner)
         words = list_code(list(map(fields_piece, inner.words)))
-        return Stage(step, inner, None if waits(words) else words)
+        return Stage(step, inner, None if waits(words) else words, name)
 
     def arguments(self, sh: Shell) -> list[str] | None:
         """Expands the words in the parent, unless that could differ in any way from a subshell doing it."""
-        if self.words is None or sh.watched or traps.ERR in sh.traps:
+        if self.words is None or self.name in sh.functions or sh.watched or traps.ERR in sh.traps:
             return None
         guarded, sh.guarded = sh.guarded, SEALED
         try:
@@ -71,6 +72,8 @@ class Stage:
 
 
 def fork(sh: Shell, argv: list[str] | None = None, fds: dict[int, File] | None = None) -> Task:
+    if sh.subshell_level >= MAX_SUBSHELL_DEPTH:
+        raise AbortError(f"subshells are nested more than {MAX_SUBSHELL_DEPTH} levels deep")
     try:
         return sh.task.fork(argv or sh.task.argv, sh.environment(), fds)
     except OSError as failure:
@@ -79,13 +82,11 @@ def fork(sh: Shell, argv: list[str] | None = None, fds: dict[int, File] | None =
 
 def start(sh: Shell, task: Task, stage: Stage, substitution: bool = False, deferred: bool = False) -> None:
     """Starts a subshell, at once or, if `deferred`, when the parent next waits."""
-    if sh.subshell_level >= MAX_SUBSHELL_DEPTH:
-        task.exit(1)
-        raise AbortError(f"subshells are nested more than {MAX_SUBSHELL_DEPTH} levels deep")
     child, step = sh.subshell(task), stage.step
     child.final = stage.final
     if substitution:
         child.trace_level += 1
+        child.loop_depth = sh.loop_depth
         if "errexit" in sh.options and sh.options.isdisjoint(("inherit_errexit", "posix")):
             child.options -= {"errexit"}
     same_stack = child.outer_depth // _LEVELS_PER_STACK == sh.outer_depth // _LEVELS_PER_STACK

@@ -59,7 +59,12 @@ async def substitute(sh: Shell, text: str) -> str:
     if output is None:
         capture = Capture()
         try:
-            statuses = await subshells.run_stages(sh, stages, sh.current, capture)
+            if argv or len(stages) > 1:
+                statuses = await subshells.run_stages(sh, stages, sh.current, capture)
+            else:
+                task = subshells.fork(sh, None, {**sh.task.fds, 1: capture})
+                subshells.start(sh, task, stages[0], substitution=True)
+                statuses = await subshells.wait_for([task]) if task.status is None else [task.status]
         finally:
             capture.release()
         output = decode(await capture.finished() if capture.references else capture.value())

@@ -10,6 +10,7 @@ from userland.shell.errors import ShellExit
 from userland.shell.execution import script
 from userland.shell.execution.steps import RETURN as RETURNING
 from userland.shell.execution.steps import Outcome
+from userland.shell.syntax import tree
 
 if TYPE_CHECKING:
     from userland.shell.state import Shell
@@ -68,7 +69,7 @@ def resume_after_function(sh: Shell, hidden: dict[int, str]) -> None:
             set_trap(sh, number, action)
 
 
-async def run_trap(sh: Shell, number: int) -> int:
+async def run_trap(sh: Shell, number: int, cause: tree.Node | None = None) -> int:
     """Runs a trap unless it is already running. `$?` is kept. Returns the action's own outcome."""
     action = sh.traps.get(number)
     if not action or number in sh.running_traps:
@@ -82,7 +83,7 @@ async def run_trap(sh: Shell, number: int) -> int:
         sh.running_traps,
         sh.tested,
     )
-    sh.trapped_command = sh.trapped_command or sh.current
+    sh.trapped_command = sh.trapped_command or cause or sh.current
     sh.running_traps += (number,)
     sh.status_before_trap = sh.status
     sh.tested, sh.final = 0, None
@@ -127,8 +128,8 @@ def conclude(sh: Shell, status: int, tested: bool) -> Outcome:
     return status
 
 
-async def after_failure(sh: Shell, status: int) -> int:
-    outcome = await run_trap(sh, ERR)
+async def after_failure(sh: Shell, status: int, cause: tree.Node | None = None) -> int:
+    outcome = await run_trap(sh, ERR, cause)
     if outcome < 0:
         return outcome
     if "errexit" in sh.options:

@@ -19,7 +19,7 @@ from userland.shell.errors import ShellError
 from userland.shell.expansion import word
 from userland.shell.expansion.code import Code, Piece, applied, choice_by, staged, value_now, waits
 from userland.shell.syntax.parser import Parser
-from userland.shell.syntax.scanner import NAME
+from userland.shell.syntax.scanner import NAME, is_name
 from userland.shell.syntax.words import Context
 from userland.shell.variables.values import ASSOCIATIVE, INDEXED, Key
 
@@ -56,7 +56,9 @@ def holed_expression(text: str) -> HoledExpression:
     except ShellError:
         literals, holes = ["", ""], [word.string_piece(text, Context.ARITHMETIC)]
     template = HOLE_MARK.join(literals)
-    return HoledExpression(literals, holes, template, not _touches_hole(template) and is_valid(template))
+    return HoledExpression(
+        literals, holes, template, not _touches_hole(template) and is_valid(template, len(holes))
+    )
 
 
 @lru_cache(maxsize=2048)
@@ -107,22 +109,23 @@ def _split_holes(text: str) -> tuple[list[str], list[Piece]]:
 @lru_cache(maxsize=1024)
 def key_code(name: str, subscript: str) -> Code:
     """Returns code for a subscript: text if `name` is an associative array when it runs, else a number."""
-
-    def is_associative(sh: Shell) -> object:
-        flags = sh.flags.get(name)
-        return flags != INDEXED and (flags == ASSOCIATIVE or sh.attributes(name) & ASSOCIATIVE)
-
     key = word.string_piece(subscript).code
+    counter = subscript.removeprefix("$") if is_name(subscript.removeprefix("$")) else ""
     if waits(key):
         return choice_by(
-            is_associative, key, applied(evaluate, word.string_piece(subscript, Context.ARITHMETIC).code)
+            lambda sh: sh.attributes(name) & ASSOCIATIVE,
+            key,
+            applied(evaluate, word.string_piece(subscript, Context.ARITHMETIC).code),
         )
     index: Code | None = None
 
     def run(sh: Shell) -> object:
         nonlocal index
-        if sh.flags.get(name) != INDEXED and is_associative(sh):
+        flags = sh.flags.get(name)
+        if flags != INDEXED and (flags == ASSOCIATIVE or sh.attributes(name) & ASSOCIATIVE):
             return key(sh)
+        if type(number := sh.values.get(counter)) is int:
+            return number
         if index is None:
             index = _immediate(arithmetic_code(subscript))
         return index(sh)

@@ -30,7 +30,7 @@ from userland.shell.expansion.fields import Expanded, Starred, joined
 from userland.shell.syntax.scanner import is_name
 from userland.shell.syntax.words import Context, Parameter, parse_reference
 from userland.shell.variables.describe import assignment_text, attribute_letters, declaration, quoted_key
-from userland.shell.variables.values import AssociativeArray, IndexedArray, Key, Reference
+from userland.shell.variables.values import AssociativeArray, IndexedArray, Reference
 
 if TYPE_CHECKING:
     from userland.shell.state import Shell
@@ -105,13 +105,16 @@ def _source(parameter: Parameter) -> Code:
     if subscript == "*":
         return lambda sh: Starred(sh.elements(name))
 
-    def element(sh: Shell, key: Key) -> str | None:
-        array = sh.values.get(name)
-        if (type(array) is IndexedArray or type(array) is AssociativeArray) and key in array.items:
-            return array.items[key]
-        return sh.element(name, key)
+    def build(key_code: Code) -> Code:
+        def element(sh: Shell) -> str | None:
+            key, array = key_code(sh), sh.values.get(name)
+            if (type(array) is IndexedArray or type(array) is AssociativeArray) and key in array.items:
+                return array.items[key]
+            return sh.element(name, key)
 
-    return applied(element, arithmetic.key_code(name, subscript))
+        return element
+
+    return staged(build, arithmetic.key_code(name, subscript))
 
 
 def _required(parameter: Parameter) -> Code:
@@ -168,7 +171,8 @@ def _indirect(parameter: Parameter, quoted: bool) -> Code:
     def resolve(sh: Shell, value: Expanded | None) -> Code:
         stored = sh.values.get(name)
         if isinstance(stored, Reference) and parameter.subscript is None and not parameter.operator:
-            return constant(stored.target)
+            final, subscript = sh.resolve(name)
+            return constant(f"{final}[{subscript}]" if subscript else final)
         if value is None and is_name(name) and not sh.is_declared(name):
             raise ShellError(f"{label}: invalid indirect expansion")
         target = "!" + label if value is None or value == [] else joined(sh, value)
@@ -218,6 +222,9 @@ def _with_default(parameter: Parameter, quoted: bool) -> Piece:
     present = applied(if_unset if operator[-1] == "+" else if_set, _source(parameter))
     if operator[-1] in "-+":
         operand = word.operand_piece(text, quoted)
+        if operator == ":-" and not (is_list or waits(present) or waits(operand.code)):
+            source, default = _source(parameter), operand.code
+            return Piece(lambda sh: source(sh) or default(sh), operand.scalar)
         return Piece(choice(present, operand.code), scalar=operand.scalar and not is_list)
     value = word.string_piece(text, Context.QUOTED_OPERAND if quoted else Context.WORD).code
     action = _assigner(parameter) if operator[-1] == "=" else _complainer(parameter)
@@ -297,6 +304,14 @@ def _slicer(parameter: Parameter) -> Callable[..., Expanded]:
         value = None if name in "@*" else sh.lookup(name)
         if isinstance(value, str):
             return operators.substring(sh, value, offset, count)
+        if (
+            isinstance(value, IndexedArray)
+            and value.end == len(value.items)
+            and min(offset, count or -1) >= 0
+        ):
+            return result(
+                [value.items[index] for index in range(offset, min(offset + (count or 0), value.end))]
+            )
         items = [sh.name, *sh.positional] if name in "@*" else sh.elements(name)
         end = value.end if isinstance(value, IndexedArray) else len(items)
         if offset < 0:

@@ -12,14 +12,16 @@ from userland.shell.arithmetic.emit import COMPARISONS, IF_ELSE
 from userland.shell.errors import ShellError
 from userland.shell.execution import compiler, conditions, shortcuts, traps
 from userland.shell.execution.simple import SimpleCommand
+from userland.shell.expansion.arithmetic import key_code
 from userland.shell.expansion.code import Piece, waits
 from userland.shell.expansion.fields import DEFAULT_IFS
-from userland.shell.expansion.word import pattern_piece, string_piece
+from userland.shell.expansion.word import fields_piece, pattern_piece, string_piece
 from userland.shell.hot.words import WordWriter
 from userland.shell.syntax import tree
 from userland.shell.syntax.printer import condition_text
 from userland.shell.syntax.simple import DECLARATION_BUILTINS
 from userland.shell.templates import constant, expression, name, statements
+from userland.shell.variables.values import INDEXED
 
 _MAX_DEPTH = 12
 _MAX_COMMANDS = 150
@@ -242,21 +244,46 @@ class CommandWriter(WordWriter):
 
     def _assignment(self, command: SimpleCommand) -> bool:
         first, *others = command.assignments
-        target = first.node
+        target, unusual = first.node, constant(0)
         if (
             others
-            or target.items is not None
-            or target.subscript is not None
-            or target.append
             or waits(first.perform)
+            or (target.append and target.items is None and target.subscript is None)
         ):
             return False
         with self.nested() as usual:
-            self.emit("values[NAME] = VALUE", NAME=target.name, VALUE=self.value(first.value))
+            if (
+                target.items is not None
+                and target.append
+                and target.subscript is None
+                and (items := _plain_items(target.items))
+            ):
+                unusual = expression(
+                    "sh.flags.get(NAME) != INDEXED or values.get('IFS') != IFS",
+                    NAME=target.name,
+                    INDEXED=INDEXED,
+                    IFS=DEFAULT_IFS,
+                )
+                texts = [self.temporary(self.text(piece)) for piece in items]
+                array = self.temporary(expression("sh.writable_array(NAME)", NAME=target.name))
+                for text in texts:
+                    self.emit("ARRAY.set(ARRAY.end, TEXT)", ARRAY=array, TEXT=text)
+            elif target.items is not None or target.subscript in ("", "@", "*"):
+                self.call(first.perform)
+            elif target.subscript is not None:
+                text, key = self.text(first.value), self.call(key_code(target.name, target.subscript))
+                self.emit(
+                    "sh.assign_element(NAME, KEY, TEXT, APPEND)",
+                    NAME=target.name,
+                    KEY=key,
+                    TEXT=text,
+                    APPEND=target.append,
+                )
+            else:
+                unusual = expression("NAME in sh.guarded", NAME=target.name)
+                self.emit("values[NAME] = VALUE", NAME=target.name, VALUE=self.value(first.value))
             self.emit(_ASSIGNED)
-        return self._guarded(
-            command.node, command.tested, expression("NAME in sh.guarded", NAME=target.name), usual
-        )
+        return self._guarded(command.node, command.tested, unusual, usual)
 
     def _bracket(self, command: SimpleCommand, words: list[Piece]) -> bool:
         """Writes `[ a OP b ]`. If an operand is not what it expects, the builtin gets to look again."""
@@ -290,6 +317,13 @@ class CommandWriter(WordWriter):
         if may_split:
             unusual = expression("OTHER or values.get('IFS') != IFS", OTHER=unusual, IFS=DEFAULT_IFS)
         return self._guarded(command.node, command.tested, unusual, usual)
+
+
+def _plain_items(items: list[str]) -> list[Piece]:
+    """Returns the pieces of an array literal, if each gives exactly one field under the default IFS."""
+    pieces = [fields_piece(item) for item in items if item[0] != "["]
+    pieces = [piece.unsplit if piece.unsplit and piece.unsplit.number else piece for piece in pieces]
+    return pieces if len(pieces) == len(items) and all(piece.scalar for piece in pieces) else []
 
 
 def _is_repeatable(piece: Piece) -> bool:

@@ -6,6 +6,7 @@ from userland.shell.arithmetic import expression as expressions
 from userland.shell.arithmetic.emit import IF_ELSE, MAX_INLINED_TOKENS, Emitter
 from userland.shell.expansion.arithmetic import arithmetic_code, holed_expression
 from userland.shell.expansion.code import Code, Piece, waits
+from userland.shell.expansion.fields import DEFAULT_IFS, split_text
 from userland.shell.limits import MAX_STRING_LENGTH, string_too_long
 from userland.shell.templates import Writer, constant, expression, formatted, starred, statements
 
@@ -18,6 +19,18 @@ _POSITIONAL = "sh.positional[INDEX] if len(sh.positional) > INDEX else GENERAL(s
 _AS_NUMBER = """
 if type(VALUE) is not int:
     VALUE = plain_number(VALUE)
+"""
+_AS_COUNTER = """
+if type(VALUE) is not int:
+    VALUE = plain_number(VALUE)
+    if type(VALUE) is int and type(values.get(NAME)) is str:
+        values[NAME] = VALUE
+"""
+_SPLIT = """
+if type(FIELDS) is int and values.get("IFS") == IFS:
+    FIELDS = (f"{FIELDS}",)
+elif type(FIELDS := SPLIT(sh, f"{FIELDS}")) is str:
+    FIELDS = (FIELDS,)
 """
 _LENGTH_CHECK = """
 if len(VALUE) > LIMIT:
@@ -69,7 +82,9 @@ class WordWriter(Writer):
         if piece.constant is not None:
             return constant(expressions.plain_number(piece.constant))
         value = self.value(piece)
-        if not piece.number:
+        if piece.variable:
+            self.emit(_AS_COUNTER, VALUE=value, NAME=piece.variable)
+        elif not piece.number:
             self.emit(_AS_NUMBER, VALUE=value)
         return value
 
@@ -78,6 +93,10 @@ class WordWriter(Writer):
         for piece in pieces:
             if piece.scalar:
                 items.append(self.text(piece))
+            elif piece.unsplit:
+                fields = self.temporary(self.value(piece.unsplit))
+                self.emit(_SPLIT, FIELDS=fields, IFS=DEFAULT_IFS, SPLIT=self.shared(split_text))
+                items.append(starred(fields))
             else:
                 fields = expression(
                     "[FIELDS] if type(FIELDS) is str else FIELDS", FIELDS=self.call(piece.code)

@@ -20,17 +20,24 @@ _match_keyword = re.compile(
 _match_parentheses = re.compile(r"\([ \t]*\)").match
 
 
-def is_incomplete(text: str, aliases: Mapping[str, str] | None = None) -> bool:
-    """Tells whether `text` stops in the middle of a command, so that a prompt should ask for more."""
+def command_length(text: str, aliases: Mapping[str, str], every: bool = False) -> int | None:
+    """Returns where the first command, or `every` command, ends. None means that more input is needed."""
     parser = Parser(text)
-    parser.aliases = aliases or {}
+    parser.aliases = aliases
     try:
-        while parser.next_command():
+        while parser.next_command() and every:
             pass
     except ShellSyntaxError as error:
-        return error.incomplete
-    line = text.removesuffix("\n")
-    return bool(parser.unterminated_document) or (len(line) - len(line.rstrip("\\"))) % 2 == 1
+        return None if error.incomplete else len(text)
+    length = len(text) - (len(parser.text) - parser.position)
+    line = text[:length].removesuffix("\n")
+    continued = length == len(text) and (len(line) - len(line.rstrip("\\"))) % 2 == 1
+    return None if parser.unterminated_document or continued else max(length, text.find("\n") + 1)
+
+
+def is_incomplete(text: str, aliases: Mapping[str, str] | None = None) -> bool:
+    """Tells whether `text` stops in the middle of a command, so that a prompt should ask for more."""
+    return command_length(text, aliases or {}, every=True) is None
 
 
 class Parser(SimpleParser):
@@ -44,6 +51,8 @@ class Parser(SimpleParser):
         while True:
             commands.append(self._and_or())
             separated = self._separator(commands)
+            while separated and self.aliases and self.expand_alias():
+                pass
             if self.peek() in ("", "\n"):
                 self.end_line()
                 return _sequence(commands)

@@ -84,7 +84,7 @@ class _Printer:
     def function(self, name: str, body: tree.Node) -> None:
         redirects: list[tree.Redirect] = []
         if isinstance(body, tree.Redirected) and isinstance(body.command, tree.Group):
-            body, redirects = body.command, body.redirects
+            redirects, body = body.redirects, body.command
         outer, self._multiline = self._multiline, True
         self._text += f"{name} () "
         self._line()

@@ -105,7 +105,9 @@ _COMPUTED = {
         ASSOCIATIVE,
     ),
     "BASH_COMMAND": (
-        Computed(lambda sh: command_text(sh.trapped_command or sh.current).partition("\n")[0]),
+        Computed(
+            lambda sh: command_text(sh.trapped_command or sh.current).partition("\n")[0].removesuffix(";")
+        ),
         0,
     ),
     "BASH_LINENO": (Computed(lambda sh: IndexedArray([str(call[2].line) for call in _calls(sh)])), INDEXED),

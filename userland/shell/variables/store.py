@@ -36,6 +36,8 @@ from userland.shell.variables.values import (
 
 Binding = tuple[Value | None, int | None]
 Scope = dict[str, Binding]
+SAVED_OPTIONS = "-"
+"""The name under which `local -` keeps the options in a scope."""
 _MAX_REFERENCE_CHAIN = 8
 
 
@@ -76,6 +78,10 @@ class Variables(ABC):
     @abstractmethod
     def warn(self, message: str) -> None:
         """Reports a problem that does not stop the command."""
+
+    @abstractmethod
+    def restore_options(self, names: str) -> None:
+        """Makes these the only `set -o` options that are on."""
 
     def export_all(self, enabled: bool) -> None:
         self.guarded = _EveryName() if enabled else self.flags
@@ -147,7 +153,7 @@ class Variables(ABC):
     def assign(self, name: str, value: str, append: bool = False) -> None:
         if name not in self.guarded and not append:
             self.values[name] = value
-            return
+            return None
         old = self.values.get(name)
         if isinstance(old, Reference):
             name, subscript = self._target(name)
@@ -185,18 +191,15 @@ class Variables(ABC):
         self.exported = None
 
     def assign_element(self, name: str, key: Key, value: str, append: bool = False) -> None:
-        plain = self.values.get(name)
-        if type(plain) is IndexedArray and type(key) is int:
-            usual = key >= 0 and plain.owner is self.owner and self.flags[name] == INDEXED
-        else:
+        array = self.values.get(name)
+        if type(array) is IndexedArray or type(array) is AssociativeArray:
             usual = (
-                type(plain) is AssociativeArray
-                and key != ""
-                and plain.owner is self.owner
-                and self.flags[name] == ASSOCIATIVE
+                type(key) is int and key >= 0
+                if self.flags[name] == INDEXED
+                else self.flags[name] == ASSOCIATIVE and key
             )
-        if usual and not append and self.guarded is not SEALED:
-            return plain.set(key, value)  # type: ignore[union-attr]
+            if usual and array.owner is self.owner and not append and self.guarded is not SEALED:
+                return array.set(key, value)
         array = self.writable_array(name)
         index = self._position(name, array, key)
         if append or self.flags.get(name) not in (INDEXED, ASSOCIATIVE):
@@ -322,7 +325,10 @@ class Variables(ABC):
         values, flags = self.values, self.flags
         for name, binding in self.scopes.pop().items():
             if binding[1] is not None or name in flags:
-                self._swap(name, binding)
+                if name == SAVED_OPTIONS:
+                    self.restore_options(str(binding[0]))
+                else:
+                    self._swap(name, binding)
             elif binding[0] is None:
                 values.pop(name, None)
             else:
@@ -363,6 +369,10 @@ class Variables(ABC):
                 )
                 return
         self._swap(name, (None, None))
+
+    def uncover(self, name: str) -> None:
+        """Drops a local of the running function, so that the name means what it does in the caller."""
+        self._swap(name, self.scopes[self.function_scope].pop(name))
 
     def unset_element(self, name: str, key: Key) -> None:
         value = self.lookup(name)
