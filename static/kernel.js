@@ -1,5 +1,6 @@
 // Starts kernel workers, replaces one that dies, and has snapshots made for the next visit.
 import { downloadPython } from "./downloads.js";
+import { openFrame } from "./frame.js";
 import { findSnapshot } from "./snapshots.js";
 
 const CRASHES_A_MINUTE = 3;
@@ -11,7 +12,14 @@ export const uniqueName = () => `pinion ${crypto.getRandomValues(new Uint32Array
 function startWorker(place, name) {
   const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module", name });
   const [ready, died] = [Promise.withResolvers(), Promise.withResolvers()];
-  worker.onmessage = ({ data }) => (data.type === "ready" ? ready.resolve() : died.resolve(data.message));
+  let frame;
+  worker.onmessage = ({ data, ports }) => {
+    if (data.type === "ready") ready.resolve();
+    if (data.type === "died") died.resolve(data.message);
+    if (data.type !== "frame") return;
+    frame?.remove();
+    frame = data.script && openFrame(data.script, ports[0]);
+  };
   worker.onerror = (event) => {
     event.preventDefault();
     died.resolve(event.message ?? "Its script could not be loaded.");
@@ -19,7 +27,8 @@ function startWorker(place, name) {
   downloadPython(place)
     .then((parts) => worker.postMessage({ type: "python", parts }))
     .catch((error) => died.resolve(error.message));
-  return { worker, ready: ready.promise, died: died.promise };
+  const terminate = () => (worker.terminate(), frame?.remove());
+  return { worker, terminate, ready: ready.promise, died: died.promise };
 }
 
 let spare;
@@ -47,7 +56,7 @@ export function supervise(workspace, report) {
   let crashes = [];
 
   function stop() {
-    current?.worker.terminate();
+    current?.terminate();
     current = undefined;
   }
 

@@ -1,4 +1,6 @@
 // The kernel worker's entry: starts Python, opens the workspace, and passes frames to and from each client.
+import { siteUrl } from "./downloads.js";
+import manifest from "./manifest.js";
 import { mountFiles, openFiles } from "./opfs.js";
 import { makeSnapshot, startPython } from "./python.js";
 
@@ -25,9 +27,12 @@ onunhandledrejection = ({ reason }) => reason?.pyodide_fatal_error && die(reason
 /** Serves one client on a MessagePort or a BroadcastChannel. Returns a function that ends its session. */
 function accept(kernel, client, port) {
   const { ping, receive } = kernel;
+  // A JSPI stack is deeper than a worker's own, and a script may run to its end inside this call.
+  const deliver = (frame) =>
+    WebAssembly.promising ? receive.callPromising(client, frame) : receive(client, frame);
   const pong = () => port.postMessage("pong");
   kernel.connect(client, (frame) => port.postMessage(frame, [frame.buffer]));
-  port.onmessage = ({ data }) => (data === "ping" ? ping(pong) : receive(client, data));
+  port.onmessage = ({ data }) => (data === "ping" ? ping(pong) : deliver(data));
   port.postMessage("welcome");
   return () => {
     kernel.disconnect(client);
@@ -55,8 +60,9 @@ async function runKernel() {
   ]);
   python._api.on_fatal = die;
   const entry = python.pyimport("system.browser.worker");
-  entry.raise_recursion_limit();
-  const kernel = await entry.start(files && mountFiles(python.FS, files), quota);
+  entry.prepare();
+  const sandbox = JSON.stringify(manifest.sandbox, (_, path) => (path.trim ? siteUrl(path) : path));
+  const kernel = await entry.start(files && mountFiles(python.FS, files), quota, sandbox);
   if (typeof kernel === "string") throw new Error(kernel);
   const { id, port } = await received("open");
   accept(kernel, "host", port);

@@ -9,6 +9,7 @@ from pathlib import Path
 from pinion.site import licences
 from pinion.site.bundles import SOURCES, Bundler, pack, unpack
 from pinion.site.output import BuildError, Site, read_tree, tree_digest
+from pinion.site.sandbox import add_sandbox
 from pinion.site.toolchain import Toolchain
 
 BRIDGE_REFERENCE = re.compile(r"\bstatic/(?=[\w-]+\.js\b)")
@@ -25,7 +26,7 @@ def assemble(root: Path) -> Site:
     static = read_tree(root / "static")
     bridges = {name: text for name, text in static.items() if name.endswith(".js") and "/" not in name}
     for name in static.keys() - bridges.keys():
-        if not name.startswith("vendor/"):
+        if not name.startswith(("vendor/", "sandbox/")):
             site.files[f"static/{name}"] = static[name]
 
     manifest, preloads = _add_runtime(site, tools)
@@ -80,6 +81,9 @@ def _add_runtime(site: Site, tools: Toolchain) -> tuple[dict[str, object], list[
             ]
             for place in SOURCES
         },
+        "sandbox": add_sandbox(
+            site, tools, bundler, site.add_asset("pyodide.wasm", pyodide["pyodide.asm.wasm"])
+        ),
     }
     return manifest, [loader, glue, *(f"{pyscript}/{name}" for name in scripts if name.startswith("core"))]
 

@@ -68,7 +68,7 @@ class Bundler:
         def make() -> bytes:
             files = unpack((self._tools.modules / "pyodide" / "python_stdlib.zip").read_bytes())
             used = {name: files[name] for name in files if not name.startswith(UNUSED_STANDARD_MODULES)}
-            return pack(self._compile(used, optimize=2))
+            return pack(self.compile(used, optimize=2))
 
         return self._tools.cached([self._interpreter, self._recipe], make)
 
@@ -81,7 +81,7 @@ class Bundler:
                 if path.suffix not in (".pyc", ".pyi", ".so", ".pyd", ".c")
                 and not path.parts[0].endswith(("..", ".dist-info"))
             }
-            return pack(self._compile(files, optimize=2))
+            return pack(self.compile(files, optimize=2))
 
         pins = " ".join(requirements(self._tools.root, place))
         return self._tools.cached([self._interpreter, self._recipe, pins.encode()], make)
@@ -92,13 +92,13 @@ class Bundler:
             place: {name: text for p in patterns for name, text in read_tree(self._tools.root, p).items()}
             for place, patterns in SOURCES.items()
         }
-        compiled = self._compile(sources["page"] | sources["kernel"], optimize=0)
+        compiled = self.compile(sources["page"] | sources["kernel"], optimize=0)
         return {
             place: pack({name: compiled[name] for name in compiled if name in own or name[:-1] in own})
             for place, own in sources.items()
         }
 
-    def _compile(self, files: Mapping[str, bytes], optimize: int) -> dict[str, bytes]:
+    def compile(self, files: Mapping[str, bytes], optimize: int) -> dict[str, bytes]:
         """Swap each module for its bytecode. A broken one stays as source, so only its import fails."""
         entries = {
             name: self._tools.entry(self._interpreter, bytes([optimize]), name.encode(), source)

@@ -3,36 +3,35 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import sqlite3
 import sys
 import traceback
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, cast
 
-from pyodide.ffi import can_run_sync, run_sync, to_js
+from pyodide.ffi import can_run_sync, to_js
 
 from kernel.host import Host
 from kernel.store.database import UnreadableStore
+from system.browser.loop import BatchingLoop
+from system.browser.sandbox import BrowserSandbox
 from system.server import Server
 from system.wiring import boot
 
 if TYPE_CHECKING:
     import httpx
 
-T = TypeVar("T")
-
 # Calls from Python to Python use no C stack, so this bounds only memory.
 RECURSION_LIMIT = 50_000
 
 
-def raise_recursion_limit() -> None:
-    """Call this synchronously from JavaScript: a limit that is set inside a task does not last."""
+def prepare() -> None:
+    """Call this synchronously from JavaScript: a recursion limit that is set inside a task does not last."""
     sys.setrecursionlimit(RECURSION_LIMIT)
-
-
-async def _on_fiber(work: Callable[[Callable[[Awaitable[Any]], Any]], T]) -> T:
-    """With JSPI, each step of an asyncio task already has a stack of its own, which `run_sync` parks."""
-    return work(run_sync)
+    loop = BatchingLoop()
+    asyncio.set_event_loop(loop)
+    asyncio._set_running_loop(loop)
 
 
 def _transport() -> httpx.AsyncBaseTransport:
@@ -42,23 +41,26 @@ def _transport() -> httpx.AsyncBaseTransport:
 
 
 class Worker:
-    def __init__(self, database: str | None, capacity: int) -> None:
-        host = Host(self._report, _transport, _on_fiber if can_run_sync() else None, capacity)
+    def __init__(self, database: str | None, capacity: int, sandbox: BrowserSandbox) -> None:
+        self._loop = loop = cast(BatchingLoop, asyncio.get_running_loop())
+        host = Host(
+            self._report, _transport, loop.run_on_fiber if can_run_sync() else None, capacity, sandbox
+        )
         self._server = Server(boot(host, sqlite3.connect(database) if database else None))
-        asyncio.get_running_loop().set_exception_handler(self._report_unhandled)
+        loop.set_exception_handler(self._report_unhandled)
 
     def connect(self, client: str, post: Callable[[Any], None]) -> None:
         self._server.connect(client, lambda frame: post(to_js(frame)))
 
     def receive(self, client: str, frame: Any) -> None:
-        self._server.receive(client, frame.to_bytes())
+        self._loop.run_now(self._server.receive, client, frame.to_bytes())
 
     def ping(self, answer: Callable[[], None]) -> None:
         """Answer from the event loop, since a worker can be alive while its Python is not."""
-        asyncio.get_running_loop().call_soon(answer)
+        self._loop.call_soon(answer)
 
     def disconnect(self, client: str) -> None:
-        self._server.disconnect(client)
+        self._loop.call_soon(self._server.disconnect, client)
 
     def _report(self, message: str) -> None:
         self._server.report(message)
@@ -70,9 +72,9 @@ class Worker:
         )
 
 
-async def start(database: str | None, capacity: int) -> Worker | str:
+async def start(database: str | None, capacity: int, sandbox_urls: str) -> Worker | str:
     """Give the worker, or the reason why this workspace's data cannot be used."""
     try:
-        return Worker(database, int(capacity))
+        return Worker(database, int(capacity), BrowserSandbox(json.loads(sandbox_urls)))
     except UnreadableStore as refusal:
         return str(refusal)

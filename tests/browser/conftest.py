@@ -8,6 +8,9 @@ from tests.browser import driver
 # Playwright holds this thread's event loop while it runs, so it must stop before other tests start.
 PACKAGE = pytest.fixture(scope="package")
 TIMEOUT_MS = 60_000
+HOLD_SNAPSHOT_LOCK = (
+    "origin === 'null' || navigator.locks.request('pinion snapshots', () => new Promise(() => {}))"
+)
 
 
 @PACKAGE
@@ -36,7 +39,13 @@ def console_errors():
 
 
 @pytest.fixture
-def context(browser, site_url, console_errors):
+def makes_snapshots():
+    """Making them takes seconds of processor time, so only a test that overrides this does it."""
+    return False
+
+
+@pytest.fixture
+def context(browser, site_url, console_errors, makes_snapshots):
     """A new browser profile, with empty storage. URLs may be relative to the site."""
 
     def on_console(message):
@@ -47,6 +56,8 @@ def context(browser, site_url, console_errors):
         context.set_default_timeout(TIMEOUT_MS)
         context.on("console", on_console)
         context.on("weberror", lambda failure: console_errors.append(str(failure.error)))
+        if not makes_snapshots:
+            context.add_init_script(HOLD_SNAPSHOT_LOCK)
         yield context
 
 

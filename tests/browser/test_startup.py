@@ -2,6 +2,7 @@
 
 import gzip
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import driver
@@ -19,6 +20,7 @@ def visit(page):
     page.wait_for_function("window.pinion")
 
 
+@pytest.mark.parametrize("makes_snapshots", [True])
 def test_first_visit_then_snapshots(page, site, site_url):
     asked, warnings = set(), []
     page.context.on("request", lambda request: asked.add(request.url))

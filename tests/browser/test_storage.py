@@ -19,9 +19,8 @@ SPY = """() => {
         };
     };
     const isLog = (handle) => {
-        const magic = new Uint8Array(1);
-        handle.read(magic, { at: 0 });
-        return magic[0] === 0x37;
+        if (!handle.magic) handle.read((handle.magic = new Uint8Array(1)), { at: 0 });
+        return handle.magic[0] === 0x37;
     };
     spy(FileSystemSyncAccessHandle.prototype, "write", (handle) => (isLog(handle) ? "w" : "W"));
     spy(FileSystemSyncAccessHandle.prototype, "flush", (handle) => (isLog(handle) ? "f" : "F"));
