@@ -41,7 +41,7 @@ ENVIRONMENT = {
     "PATH": f"{HOME}/.local/bin:/usr/local/bin:/usr/bin:/bin",
     "LANG": "C.UTF-8",
 }
-_DIRECTORIES = (HOME, "/etc", "/mnt", "/opt", "/usr/local/bin", "/var/tmp")
+_DIRECTORIES = (HOME, "/etc", "/mnt", "/opt", "/usr/lib", "/usr/local/bin", "/usr/share", "/var/tmp")
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,19 @@ from importlib import import_module
 
 from userland.command import CommandProgram
 
-GROUPS = ("archives", "files", "languages", "screen", "search", "shell", "system", "text", "vcs", "workspace")
+GROUPS = (
+    "archives",
+    "files",
+    "languages",
+    "programs",
+    "screen",
+    "search",
+    "shell",
+    "system",
+    "text",
+    "vcs",
+    "workspace",
+)
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Modules that join the sandbox's standard library under their own names."""

@@ -1,0 +1,128 @@
+// One interpreter: how it is loaded, how it becomes a program, and what guest/kernel.py may ask of it.
+import { loadPyodide } from "pyodide";
+import createPyodideModule from "pyodide/pyodide.asm.mjs";
+import { info } from "pyodide/pyodide-lock.json";
+import { Ended, SystemError } from "../program.js";
+import { encodeName } from "../text.js";
+import { replaceImports, replaceLinkerFiles } from "./libc.js";
+import { Library } from "./library.js";
+import { Memory } from "./memory.js";
+import { Table } from "./table.js";
+
+const SIGSEGV = 11;
+const CONFIG_SIZE = 1024;
+
+export class Process {
+  memory = new Memory();
+  memoryLimit = Infinity;
+  /** Set by guest/clock.py, except in UTC. */
+  zone;
+  /** What the kernel said of the last call that failed, of which C keeps only the number. */
+  failure = "";
+
+  /** Pyodide has no option for a compiled module or for files that are already here, so it gets stand-ins. */
+  async load({ wasm, packs, snapshot }, options = {}) {
+    this.table = new Table(new Library(packs));
+    const { fetch } = globalThis;
+    const { instantiateStreaming } = WebAssembly;
+    globalThis.fetch = async () => new Response();
+    WebAssembly.instantiateStreaming = async (_, imports) => {
+      replaceImports(imports, this);
+      const instance = await WebAssembly.instantiate(wasm, imports);
+      const memory = (this.memory.wasm = instance.exports.memory);
+      memory.grow(Math.max(0, (snapshot?.length ?? 0) - memory.buffer.byteLength) >>> 16);
+      return { module: wasm, instance };
+    };
+    try {
+      this.pyodide = await loadPyodide({
+        ...options,
+        indexURL: "https://sandbox.invalid/",
+        lockFileContents: { info, packages: {} },
+        createPyodideModule: (settings) => createPyodideModule((this.module = settings)),
+        env: { PYTHONPATH: "/usr/lib/python3.14", PYTHONINSPECT: "", LANG: "C.UTF-8", ...options.env },
+        _loadSnapshot: snapshot,
+      });
+    } finally {
+      globalThis.fetch = fetch;
+      WebAssembly.instantiateStreaming = instantiateStreaming;
+    }
+    replaceLinkerFiles(this);
+    this.begin = this.pyodide.pyimport("_pinion.startup").begin;
+    return this;
+  }
+
+  /** CPython's own `main`, on an interpreter that is already running. */
+  run(system, start) {
+    const { module, memory, table } = this;
+    const { argv, env, options } = start;
+    const string = (text) => {
+      const bytes = encodeName(`${text}\0`);
+      const address = module._malloc(bytes.length);
+      memory.bytes.set(bytes, address);
+      return address;
+    };
+    table.connect(system, start.files);
+    [table.cwd, this.memoryLimit] = [start.cwd, start.memory];
+    module._clearenv();
+    for (const [name, value] of env) module._setenv(string(name), string(value), 1);
+    const words = options.module ? [argv[0], "-I", "-S", "-m", options.module, ...argv.slice(1)] : argv;
+    const [status, config, list] = [16, CONFIG_SIZE, 4 * words.length].map((size) => module._malloc(size));
+    memory.setInts(list, ...words.map(string));
+    module._PyConfig_InitPythonConfig(config);
+    module._PyConfig_SetBytesArgv(status, config, words.length, list);
+    module._Py_InitializeFromConfig(status, config);
+    if (module._PyStatus_Exception(status)) module._Py_ExitStatusException(status);
+    try {
+      this.begin(this, JSON.stringify(start));
+      memory.bytes[module._Py_EMSCRIPTEN_SIGNAL_HANDLING] = 1;
+      const exitStatus = module._Py_RunMain();
+      module._fflush(0);
+      return exitStatus;
+    } catch (error) {
+      if (error instanceof Ended) throw error;
+      if (error.name === "PythonError") return 1; // Its traceback has been printed.
+      const cause = /call stack|recursion/.test(error.message)
+        ? "the C stack overflowed"
+        : (error.message ?? error);
+      if (table.has(2)) table.file(2).write(encodeName(`Fatal Python error: ${cause}\n`));
+      return system.exit(0, SIGSEGV);
+    }
+  }
+
+  offset(seconds) {
+    return this.zone?.(seconds) ?? 0;
+  }
+
+  takeSignals() {
+    for (const signal of this.table.system.signals()) this.module._PyErr_SetInterruptEx(signal);
+  }
+
+  /** `request` is JSON: a target, then a method's name and arguments. So is the result: an error, then a value. */
+  perform(request) {
+    const [target, method, ...words] = JSON.parse(request);
+    try {
+      return JSON.stringify([
+        null,
+        { system: this.table.system, table: this.table, process: this }[target][method](...words),
+      ]);
+    } catch (error) {
+      if (!(error instanceof SystemError)) throw error;
+      return JSON.stringify([[error.code, error.message], null]);
+    } finally {
+      this.takeSignals();
+    }
+  }
+
+  handle(fd) {
+    return Object.assign(this.table.shared(fd), { locked: true }).handle;
+  }
+
+  nameZone(...names) {
+    names.forEach((name, index) =>
+      this.memory.bytes.set(
+        encodeName(`${name.slice(0, 6)}\0`),
+        this.memory.int(this.module._tzname + 4 * index),
+      ),
+    );
+  }
+}
