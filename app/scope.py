@@ -1,6 +1,7 @@
 """Ties listeners, timers and tasks to the life of one part of the page, and reports what they raise."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import ExitStack
 from typing import Any
@@ -88,24 +89,29 @@ class Scope:
 
 
 class Batched:
-    """Turns many requests into one call of `handler`, at most `delay` seconds after the first of them."""
+    """Turns many requests into one call of `handler`, `delay` seconds after the first of them.
+
+    A slow handler is called less often, so that most of the time is left for the user.
+    """
 
     def __init__(self, scope: Scope, delay: float, handler: Handler) -> None:
         self._scope = scope
-        self.delay = delay
+        self._shortest_delay = self._delay = delay
         self._handler = handler
         self._timer: asyncio.TimerHandle | None = None
         scope.defer(self.cancel)
 
     def request(self, *_: object) -> None:
         if self._timer is None:
-            self._timer = asyncio.get_event_loop().call_later(self.delay, self.flush)
+            self._timer = asyncio.get_event_loop().call_later(self._delay, self.flush)
 
     def flush(self, *_: object) -> None:
         """Make the call now, if one is due."""
         if self._timer is not None:
             self.cancel()
+            began = time.monotonic()
             self._scope.call(self._handler)
+            self._delay = max(self._shortest_delay, 3 * (time.monotonic() - began))
 
     def cancel(self) -> None:
         if self._timer is not None:

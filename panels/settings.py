@@ -1,12 +1,12 @@
-"""The Settings panel: the model's endpoint, name and key, and the theme."""
+"""The Settings panel: the model's endpoint, name and key, the theme, and storage."""
 
 import re
 
 import htpy as h
 
-from app.components import Tone, button, count, field, notice
+from app.components import Tone, button, byte_size, count, field, notice
 from app.configuration import ModelKey, origin
-from app.dom import Js, fill
+from app.dom import Js, fill, js
 from app.errors import UserError
 from app.panel import Panel
 from system.protocol.agent import CheckModel
@@ -26,15 +26,22 @@ ENDPOINT = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?", re.IGNORECASE)
 
 class SettingsPanel(Panel):
     async def start(self) -> None:
-        fill(self.root, h.div(".scroller")[h.div(".settings")[self._model_form(), _appearance()]])
+        fill(
+            self.root,
+            h.div(".scroller")[h.div(".settings")[self._model_form(), _appearance(), h.section(".storage")]],
+        )
         self._fields = self.find("form").elements
         self._checks = 0
-        self.scope.actions(self.root, {"preset": self._use_preset, "forget": self._forget_key})
+        self.scope.actions(
+            self.root,
+            {"preset": self._use_preset, "forget": self._forget_key, "protect": self._protect_storage},
+        )
         self.scope.listen(self.find("form"), "submit", self._on_submit)
         self.scope.listen(self._fields.endpoint, "input", lambda _: self._show_stored())
         self.scope.listen(self.find(".themes"), "change", lambda event: self._set_theme(event.target.value))
         self.scope.follow(self.workbench.settings.changed, self._show_stored)
         self._show_stored()
+        self.scope.spawn(self._show_storage())
 
     def _model_form(self) -> h.Element:
         settings = self.workbench.settings
@@ -151,6 +158,23 @@ class SettingsPanel(Panel):
                 "warning",
                 f"Saved. The service lists {count(len(names), 'model')}: choose one as the model name.",
             )
+
+    async def _show_storage(self) -> None:
+        manager = getattr(js.navigator, "storage", None)  # Absent without HTTPS.
+        if manager is None:
+            return
+        estimate, protected = await manager.estimate(), await manager.persisted()
+        risk = "will not clear it by itself" if protected else "may clear it if the disk fills up"
+        text = f"Pinion uses {byte_size(estimate.usage)} on this computer. The browser {risk}."
+        protect = not protected and h.div[button("Ask the browser to keep it", "protect", "hard-drive")]
+        fill(self.find(".storage"), [h.h2["Storage"], h.p(".muted")[text], protect])
+
+    async def _protect_storage(self, _: Js) -> None:
+        if await js.navigator.storage.persist():
+            await self._show_storage()
+        else:
+            advice = "The browser declined. It may agree once this site is bookmarked or often visited."
+            self.workbench.notices.toast(advice, "warning")
 
     def _say(self, tone: Tone, message: str) -> None:
         fill(self.find(".boxed"), notice(tone, message))

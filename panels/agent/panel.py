@@ -1,7 +1,6 @@
 """Sends tasks to the agent in the kernel, and draws its conversation as it streams in."""
 
 import asyncio
-import time
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -221,7 +220,7 @@ class Agent(Panel):
             self._draw_entry(index)
 
     def _draw(self) -> None:
-        began, log, transcript = time.monotonic(), self._log, self._transcript
+        log, transcript = self._log, self._transcript
         following = log.scrollHeight - log.scrollTop - log.clientHeight < FOLLOW_MARGIN
         while self._entries.childElementCount > len(transcript.entries):
             self._entries.lastChild.remove()
@@ -240,8 +239,6 @@ class Agent(Panel):
         morph(self.find(".composer-bar"), self._composer_bar())
         if following:
             log.scrollTop = log.scrollHeight
-        # A long reply takes longer to render, so it is rendered less often.
-        self._drawing.delay = max(SHORTEST_REDRAW, 2 * (time.monotonic() - began))
 
     def _draw_entry(self, index: int) -> None:
         entries, element = self._transcript.entries, self._entries.children.item(index)

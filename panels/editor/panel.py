@@ -22,6 +22,8 @@ from system.protocol.client import CallError
 from system.protocol.files import ABSENT
 
 DRAFT_DELAY = 0.3
+# Browsers give a site about five million characters of localStorage, and the layout needs some.
+LONGEST_DRAFT = 4_000_000
 # Every byte is a character in it, so what the user does not touch is saved as it was.
 BYTE_ENCODING = "iso-8859-1"
 OVERWRITE, RELOAD = Choice("Save mine over it", "danger"), Choice("Discard mine")
@@ -168,6 +170,8 @@ class Editor(Panel):
     def _keep_draft(self) -> None:
         try:
             if self._view and self._modified:
+                if self._view.length > LONGEST_DRAFT:
+                    raise UserError("This much unsaved text does not fit in the browser’s storage.")
                 self.workbench.drafts.save(self._path, self._buffer.draft(self._view.text))
                 self._owns_draft = True
             else:

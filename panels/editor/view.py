@@ -46,6 +46,10 @@ class TextView:
         return str(self._view.state.doc.toString())
 
     @property
+    def length(self) -> int:
+        return int(self._view.state.doc.length)
+
+    @property
     def modified(self) -> bool:
         return not self._view.state.doc.eq(self._saved)
 

@@ -62,13 +62,13 @@ class Transfers:
         save_blob(name, make_blob(parts))
 
     def _on_picked(self, event: Js) -> Awaitable[None]:
-        selection = upload.picked(event.target.files)
+        selection = upload.picked(list(event.target.files))
         event.target.value = ""
         return self._upload(selection, self._picked_for or self._panel.slot.state.get("root", HOME))
 
-    async def _upload(self, source: upload.Selection | Awaitable[upload.Selection], folder: str) -> None:
+    async def _upload(self, source: Awaitable[upload.Selection], folder: str) -> None:
         with ProgressBar(self._panel.root, "Uploading", self._workbench.notices) as progress:
-            selection = source if isinstance(source, upload.Selection) else await source
+            selection = await source
             written = await upload.upload(self._workbench, selection, folder, progress)
         if written is not None:
             self._workbench.notices.toast(

@@ -2,7 +2,7 @@
 
 import asyncio
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pyodide.ffi import JsException
@@ -18,6 +18,8 @@ from system.protocol.files import Existing, MakeDirectory, Piece, Upload
 
 BATCH_BYTES = 4 << 20
 BATCH_FILES = 250
+# The page stands still while the browser asks the disk for a file's size.
+SIZES_AT_A_TIME = 50
 REPLACE, SKIP = Choice("Replace", "danger"), Choice("Skip those")
 
 
@@ -42,17 +44,22 @@ class Part:
     end: int
 
 
-def picked(handles: Js) -> Selection:
+async def picked(handles: Sequence[Js]) -> Selection:
     """What the user chose in a file input."""
-    return Selection([LocalFile(each.webkitRelativePath or each.name, each.size, each) for each in handles])
+    selection = Selection()
+    for number, handle in enumerate(handles):
+        selection.files.append(LocalFile(handle.webkitRelativePath or handle.name, handle.size, handle))
+        if number % SIZES_AT_A_TIME == 0:
+            await asyncio.sleep(0)
+    return selection
 
 
-def dropped(data: Js) -> "asyncio.Future[Selection]":
+def dropped(data: Js) -> Awaitable[Selection]:
     """What the user dropped. The browser shows it only during the event, so that part is not deferred."""
     items = [item for item in data.items if item.kind == "file"]
     entries = [item.webkitGetAsEntry() for item in items]
     loose = [item.getAsFile() for item, entry in zip(items, entries, strict=True) if not entry]
-    return asyncio.ensure_future(_walk([entry for entry in entries if entry], picked(loose)))
+    return _walk([entry for entry in entries if entry], loose)
 
 
 async def _outcome(target: Js, method: str) -> Js:
@@ -60,7 +67,8 @@ async def _outcome(target: Js, method: str) -> Js:
     return await js.Promise.new(getattr(target, method).bind(target))
 
 
-async def _walk(entries: list[Js], selection: Selection) -> Selection:
+async def _walk(entries: list[Js], loose: list[Js]) -> Selection:
+    selection = await picked(loose)
     while entries:
         files = [entry for entry in entries if entry.isFile]
         handles = await asyncio.gather(*(_outcome(entry, "file") for entry in files))

@@ -22,6 +22,8 @@ from system.protocol.shell import OpenTerminal, Output, ResizeTerminal, Terminal
 PROMPT_MARK = "pinion:prompt"
 # With more than this waiting to be drawn, the program waits too. It bounds the delay of Ctrl-C.
 MOST_UNDRAWN = 1 << 17
+# xterm.js lets the page breathe only between writes.
+SLICE = 1 << 12
 LONGEST_TITLE = 200
 # What a program that was cut short may have left on: colours, mouse reports, paste marks, no cursor.
 RESET_MODES = "\x1b[0m\x1b[?1;1000;1002;1003;1006;2004l\x1b[?25h"
@@ -117,11 +119,13 @@ class Terminal(Panel):
         if self._undrawn == 0:
             self.find(".terminal-waiting").hidden = True
         self._undrawn += len(output.data)
+        data = js_value(output.data)
+        for start in range(0, len(output.data), SLICE):
+            self._xterm.write(data.subarray(start, start + SLICE))
         if self._undrawn < MOST_UNDRAWN:
-            self._xterm.write(js_value(output.data))
             return
         self._drawn.clear()
-        self._xterm.write(js_value(output.data), self._on_drawn)
+        self._xterm.write("\0", self._on_drawn)  # A terminal ignores NUL.
         await self._drawn.wait()
         self._undrawn = 0
 
