@@ -29,9 +29,9 @@ def make_parser() -> argparse.ArgumentParser:
 def main() -> int:
     if sys.argv[1:2] == ["sh"]:
         sys.path.insert(0, str(layout.ROOT))
-        from pinion import sh
+        from pinion.sh import main as run_shell
 
-        return sh.main(sys.argv[2:])
+        return run_shell(sys.argv[2:])
 
     from pinion.server import serve
     from pinion.site import BuildError, current_site
