@@ -63,7 +63,6 @@ class Settings:
     inherited_traps: Mapping[int, str] | None = None
     """The parent's traps, which `trap` lists in a subshell until it sets one."""
     seconds_origin: float = field(default_factory=time)
-    getopts_position: tuple[int, int] = (1, 1)
 
 
 class Shell(Variables):
@@ -75,20 +74,21 @@ class Shell(Variables):
 
     __slots__ = (
         "aliases", "arithmetic_depth", "call", "current", "depth", "family", "final", "functions", "has_globs",
-        "input_redirected", "job_table", "last_argument", "last_background", "loop_depth", "loops_to_leave", "name", "options",
-        "outer_depth", "parent", "pending_signals", "positional", "random_state", "running_traps", "settings",
-        "staged_values", "status", "status_before_trap", "statuses", "subshell_level", "substituted", "substitution_status", "task",
-        "tested", "trace_level", "trampolined", "trapped_command", "traps", "turns_left", "watched",
+        "input_redirected", "job_table", "last_argument", "last_background", "loop_depth", "loops_to_leave", "name",
+        "options", "outer_depth", "parent", "pending_signals", "positional", "random_state", "running_traps",
+        "settings", "staged_values", "status", "status_before_trap", "statuses", "subshell_level", "substituted",
+        "substitution_status", "task", "tested", "trace_level", "trampolined", "trapped_command", "traps",
+        "turns_left", "unjudged", "watched",
     )  # fmt: skip
 
     def __init__(self, task: Task, name: str = "bash") -> None:
         self._start_in(task)
         self.parent: Shell | None = None
-        self.family = Family(task.pid)
+        self.family: Family = Family(task.pid)
         self.settings = Settings(task.cwd)
         self.values, self.flags, self.scopes, self.function_scope = {}, {}, [], -1
         self.guarded, self.exported = self.flags, None
-        self.name = name
+        self.name: str = name
         self.positional: list[str] = []
         self.options = DEFAULT_OPTIONS
         self.functions: Mapping[str, Function] = {}
@@ -96,7 +96,9 @@ class Shell(Variables):
         self.traps: Mapping[int, str] = {}
         self.call: Call | None = None
         self.current: tree.Node = _NO_COMMAND
-        self.status = self.tested = self.last_background = self.subshell_level = self.outer_depth = 0
+        self.status: int = 0
+        self.last_background: int = 0
+        self.tested = self.subshell_level = self.outer_depth = 0
         self.statuses: int | list[int] = []
         self.last_argument = name
         self.trace_level = 1
@@ -114,6 +116,8 @@ class Shell(Variables):
         self.has_globs = self.trampolined = self.input_redirected = False
         self.final: tree.Node | None = None
         """The command after which this subshell ends, and which can therefore take over its task."""
+        self.unjudged: tree.Node | None = None
+        """A command whose failure does not set off the ERR trap here."""
         self.trapped_command: tree.Node | None = None
         self.status_before_trap = 0
         self.job_table: JobTable | None = None

@@ -132,7 +132,7 @@ async def _start(shell: Shell, invocation: _Invocation, text: str | None) -> int
 async def _main(task: Task, words: list[str], defaults: tuple[str, ...]) -> int:
     invocation = _parse(words)
     if "version" in invocation.long or "help" in invocation.long:
-        version = f"GNU bash, version {VERSION} ({MACHINE})\nThis is Pinion's own shell, compatible with that version.\n"
+        version = f"GNU bash, version {VERSION} ({MACHINE})\nPinion's shell, compatible with that version.\n"
         await task.write(encode(bash.command.help() if "help" in invocation.long else version))
         return 0
     shell, operands = Shell(task, task.argv[0]), invocation.operands

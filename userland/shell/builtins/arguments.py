@@ -1,7 +1,10 @@
 """Reads a builtin's options as Bash does: single letters, which end at the first operand."""
 
+from collections.abc import Callable
+
 from userland.shell.arithmetic.numbers import decimal
-from userland.shell.errors import HelpRequest, ShellError, UsageError
+from userland.shell.errors import AbortError, HelpRequest, ShellError, UsageError
+from userland.shell.state import Shell
 
 
 def parse_options(arguments: list[str], letters: str, plus: bool = False) -> tuple[dict[str, str], list[str]]:
@@ -38,6 +41,20 @@ def parse_options(arguments: list[str], letters: str, plus: bool = False) -> tup
 def last_of(options: dict[str, str], letters: str) -> str:
     """Returns whichever of these options came last, or ""."""
     return next((key for key in reversed(options) if key in letters), "")
+
+
+def for_each(sh: Shell, command: str, operands: list[str], action: Callable[[str], None]) -> int:
+    """Applies an action to every operand, going on after a failure, and returns the status."""
+    status = 0
+    for operand in operands:
+        try:
+            action(operand)
+        except ShellError as failure:
+            if isinstance(failure, AbortError) or len(operands) == 1:
+                raise
+            sh.warn(f"{command}: {failure}")
+            status = 1
+    return status
 
 
 def whole_number(text: str, complaint: str = "invalid number") -> int:

@@ -4,10 +4,10 @@ import re
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
-from userland.shell.builtins.arguments import parse_options
+from userland.shell.builtins.arguments import for_each, parse_options
 from userland.shell.builtins.output import write_with_status
 from userland.shell.builtins.settings import variable_listing
-from userland.shell.errors import AbortError, ShellError
+from userland.shell.errors import ShellError
 from userland.shell.execution.assignments import ArrayArgument, entries_code
 from userland.shell.execution.functions import Function, set_function
 from userland.shell.execution.steps import Outcome
@@ -167,18 +167,7 @@ def _function_listing(sh: Shell, name: str, function: Function, brief: bool, by_
 
 
 def _declare_each(sh: Shell, request: _Request, operands: list[str]) -> int:
-    status = 0
-    for operand in operands:
-        try:
-            _declare_one(sh, request, operand)
-        except AbortError:
-            raise
-        except ShellError as failure:
-            if len(operands) == 1:
-                raise
-            sh.warn(f"{request.command}: {failure}")
-            status = 1
-    return status
+    return for_each(sh, request.command, operands, lambda operand: _declare_one(sh, request, operand))
 
 
 def _declare_one(sh: Shell, request: _Request, operand: str) -> None:

@@ -80,7 +80,7 @@ def pwd(sh: Shell, arguments: list[str]) -> Outcome:
 
 def _stack_arguments(arguments: list[str], letters: str) -> tuple[str, str | None, list[str]]:
     """Returns the option letters, the last `+N` or `-N`, and the other operands."""
-    options, position, operands = "", None, []
+    options, position, operands = "", None, list[str]()
     for index, word in enumerate(arguments):
         if word == "--":
             return options, position, operands + arguments[index + 1 :]

@@ -1,12 +1,24 @@
 """`getopts`."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 from userland.shell.arithmetic.numbers import decimal
 from userland.shell.builtins.arguments import parse_options
 from userland.shell.errors import ShellError, UsageError
 from userland.shell.state import Shell
 from userland.shell.syntax.scanner import is_name
+from userland.shell.variables.values import Computed
+
+
+@dataclass(frozen=True, slots=True)
+class _WithinWord(Computed):
+    """OPTIND in the middle of a word such as `-abc`. The offset follows its scope, and any assignment ends it."""
+
+    offset: int = 1
+
+
+def _restart(sh: Shell, text: str) -> None:
+    sh.values["OPTIND"] = text
 
 
 def getopts(sh: Shell, arguments: list[str]) -> int:
@@ -16,10 +28,8 @@ def getopts(sh: Shell, arguments: list[str]) -> int:
     letters, name, *given = operands
     words = given or sh.positional
     index = max(decimal(sh.get("OPTIND") or "") or 1, 1)
-    # An OPTIND that is still the integer stored here has not been assigned since: the offset holds.
-    last_index, offset = sh.settings.getopts_position
-    if sh.values.get("OPTIND") != last_index:
-        offset = 1
+    stored = sh.values.get("OPTIND")
+    offset = stored.offset if isinstance(stored, _WithinWord) else 1
     word = words[index - 1] if index <= len(words) else ""
     ended = word[:1] != "-" or offset >= len(word) or word == "--"
     if ended:
@@ -36,9 +46,8 @@ def getopts(sh: Shell, arguments: list[str]) -> int:
         elif takes_value:
             value, index = (attached, index) if attached else (words[index - 1], index + 1)
     sh.assign("OPTIND", str(index))
-    if sh.values.get("OPTIND") == str(index):
-        sh.values["OPTIND"] = index
-    sh.settings = replace(sh.settings, getopts_position=(index, offset))
+    if offset > 1:
+        sh.values["OPTIND"] = _WithinWord(lambda _: str(index), _restart, offset)
     if value is None:
         sh.unset("OPTARG")
     else:

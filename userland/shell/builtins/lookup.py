@@ -55,7 +55,7 @@ async def _file_meanings(
     if not everywhere and not search_path and (remembered := programs.hashed(sh).get(name)):
         return [Meaning("file", remembered, f"hashed ({remembered})")]
     directories = (search_path or sh.get("PATH") or "").split(":")
-    runnable, others = [], []
+    runnable, others = list[Meaning](), list[Meaning]()
     for path in (
         [name] if "/" in name else [f"{(folder or '.').rstrip('/')}/{name}" for folder in directories]
     ):

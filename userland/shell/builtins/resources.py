@@ -67,9 +67,10 @@ def _parse_mask(text: str, mask: int) -> int:
         if text.strip("01234567") or len(text.lstrip("0")) > 4:
             raise ShellError(f"{text}: octal number out of range")
         return int(text, 8) & 0o777
-    if not all(map(_is_symbolic_mask, text.split(","))):
+    change = parse_mode(text)
+    if not change or not all(map(_is_symbolic_mask, text.split(","))):
         raise ShellError(f"`{text}': invalid symbolic mode")
-    return ~parse_mode(text).apply(~mask & 0o777, False, 0) & 0o777
+    return ~change.apply(~mask & 0o777, False, 0) & 0o777
 
 
 def _limit(sh: Shell, letter: str, kind: str) -> int | None:

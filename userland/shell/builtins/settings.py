@@ -1,9 +1,9 @@
 """`set`, `shopt`, `unset` and `let`."""
 
 from userland.printf.quoting import ansi_c_quote, is_printable, trace_quote
-from userland.shell.builtins.arguments import parse_options
+from userland.shell.builtins.arguments import for_each, parse_options
 from userland.shell.builtins.output import write_with_status
-from userland.shell.errors import AbortError, HelpRequest, ShellError, UsageError
+from userland.shell.errors import HelpRequest, ShellError, UsageError
 from userland.shell.execution.functions import set_function
 from userland.shell.execution.steps import Outcome
 from userland.shell.options import INVOCATION_ONLY, LETTERS, SET_OPTIONS, SHOPT_OPTIONS
@@ -101,18 +101,7 @@ def unset(sh: Shell, arguments: list[str]) -> int:
     options, names = parse_options(arguments, "fnv")
     if "f" in options and "v" in options:
         raise ShellError("cannot simultaneously unset a function and a variable")
-    status = 0
-    for name in names:
-        try:
-            _unset_one(sh, name, options)
-        except AbortError:
-            raise
-        except ShellError as failure:
-            if len(names) == 1:
-                raise
-            sh.warn(f"unset: {failure}")
-            status = 1
-    return status
+    return for_each(sh, "unset", names, lambda name: _unset_one(sh, name, options))
 
 
 def _unset_one(sh: Shell, text: str, options: dict[str, str]) -> None:

@@ -25,7 +25,13 @@ def test(sh: Shell, words: list[str]) -> Outcome:
         answer = _immediate(sh, words[1], words[0], words[2])
     elif len(words) == 2 and words[0] in UNARY_OPERATORS:
         answer = _immediate(sh, *words)
+        if answer is None:
+            return _file_status(sh, *words)
     return _Evaluation(sh, words).status() if answer is None else 0 if answer else 1
+
+
+async def _file_status(sh: Shell, operator: str, path: str) -> int:
+    return 0 if await predicates.check_files(sh.task, operator, path) else 1
 
 
 def _immediate(sh: Shell, operator: str, *operands: str) -> bool | None:

@@ -10,7 +10,7 @@ from userland.shell.errors import ShellError
 from userland.shell.execution import functions, redirects, simple, traps
 from userland.shell.execution.assignments import compile_assignment
 from userland.shell.execution.steps import Outcome, Step, settled
-from userland.shell.expansion.code import constant, waits
+from userland.shell.expansion.code import Piece, constant, waits
 from userland.shell.expansion.word import list_code
 from userland.shell.limits import MAX_STRING_LENGTH, string_too_long
 from userland.shell.syntax import tree
@@ -173,21 +173,31 @@ def _assignments(command: simple.SimpleCommand) -> Step:
     only = command.assignments[0] if len(codes) == 1 else None
     if not only or only.node.subscript is not None or only.node.items is not None:
         return assign_each
-    name, text, value = only.node.name, only.value.code, only.value.number or only.value.code
+    return (_append if only.node.append else _assign)(node, only.node.name, only.value, assign_each)
+
+
+def _assign(node: tree.Simple, name: str, piece: Piece, general: Step) -> Step:
+    value = piece.number or piece.code
 
     def assign(sh: Shell) -> Outcome:
         if sh.watched or name in sh.guarded:
-            return assign_each(sh)
+            return general(sh)
         sh.current = node
         sh.values[name] = value(sh)
         sh.status = sh.statuses = 0
         sh.last_argument = ""
         return 0
 
+    return assign
+
+
+def _append(node: tree.Simple, name: str, piece: Piece, general: Step) -> Step:
+    text = piece.code
+
     def append(sh: Shell) -> Outcome:
         values = sh.values
         if sh.watched or name in sh.guarded or type(values.get(name)) is not str:
-            return assign_each(sh)
+            return general(sh)
         sh.current = node
         addition = text(sh)
         # With the only reference in a local, Python extends the string in place.
@@ -201,7 +211,7 @@ def _assignments(command: simple.SimpleCommand) -> Step:
         sh.last_argument = ""
         return 0
 
-    return append if only.node.append else assign
+    return append
 
 
 def _substitution(command: simple.SimpleCommand) -> Step:

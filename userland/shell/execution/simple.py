@@ -15,7 +15,7 @@ from userland.shell.execution.assignments import (
     declaration_piece,
     traced_array,
 )
-from userland.shell.execution.steps import Outcome, settled
+from userland.shell.execution.steps import Outcome
 from userland.shell.execution.tracing import trace
 from userland.shell.expansion.code import Code, value_of, waits
 from userland.shell.expansion.globbing import expand_globs
@@ -225,10 +225,11 @@ async def finish_builtin(sh: Shell, name: str, outcome: Outcome, tested: bool) -
     caller = sh.current
     sh.tested += tested
     try:
-        status = await settled(outcome)
+        status = outcome if isinstance(outcome, int) else await outcome
     except ShellError as failure:
         status = builtin_failed(sh, name, failure)
     finally:
         sh.tested -= tested
         sh.current = caller
-    return await settled(traps.conclude(sh, status, tested))
+    outcome = traps.conclude(sh, status, tested)
+    return outcome if isinstance(outcome, int) else await outcome

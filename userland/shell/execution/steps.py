@@ -72,10 +72,10 @@ def _trampoline(sh: Shell, first: Coroutine[Any, Any, int]) -> Generator[Any, An
             request = stack[-1].send(value) if failure is None else stack[-1].throw(failure)
         except StopIteration as done:
             value, failure = done.value, None
-            stack.pop()
+            del stack[-1]
         except BaseException as raised:
             failure = raised.with_traceback(None) if isinstance(raised, AbortError) else raised
-            stack.pop()
+            del stack[-1]
         else:
             value = failure = None
             if isinstance(request, _Descent):

@@ -43,6 +43,8 @@ class Stage:
     final: tree.Node | None = None
     words: Code | None = None
     name: str = ""
+    bare: bool = False
+    """Its command is simple and not in parentheses, so the parent alone deals with its failure."""
 
     @staticmethod
     def of(node: tree.Node) -> Stage:
@@ -52,9 +54,9 @@ class Stage:
             return Stage(step)
         name = "".join(inner.words[:1])
         if inner.assignments or inner.redirects or (name in BUILTINS and name not in ("echo", "printf")):
-            return Stage(step, inner)
+            return Stage(step, inner, bare=inner is node)
         words = list_code(list(map(fields_piece, inner.words)))
-        return Stage(step, inner, None if waits(words) else words, name)
+        return Stage(step, inner, None if waits(words) else words, name, inner is node)
 
     def arguments(self, sh: Shell) -> list[str] | None:
         """Expands the words in the parent, unless that could differ in any way from a subshell doing it."""
@@ -84,6 +86,8 @@ def start(sh: Shell, task: Task, stage: Stage, substitution: bool = False, defer
     """Starts a subshell, at once or, if `deferred`, when the parent next waits."""
     child, step = sh.subshell(task), stage.step
     child.final = stage.final
+    if stage.bare and not substitution:
+        child.unjudged = stage.final
     if substitution:
         child.trace_level += 1
         child.loop_depth = sh.loop_depth

@@ -129,7 +129,7 @@ def conclude(sh: Shell, status: int, tested: bool) -> Outcome:
 
 
 async def after_failure(sh: Shell, status: int, cause: tree.Node | None = None) -> int:
-    outcome = await run_trap(sh, ERR, cause)
+    outcome = 0 if sh.current is sh.unjudged else await run_trap(sh, ERR, cause)
     if outcome < 0:
         return outcome
     if "errexit" in sh.options:

@@ -70,30 +70,24 @@ def quote_replacement(text: str) -> str:
 
 def replacer(operator: str) -> Callable[[Shell, str, str, str], str]:
     """Returns the function for `/`, `//`, `/#` or `/%`. An unquoted `&` in the replacement is the match."""
+    count = {"/": 1, "//": -1}.get(operator, 0)
 
     def replace(sh: Shell, text: str, pattern_text: str, replacement: str = "") -> str:
         options = sh.options
-        if (
-            operator in ("/", "//")
-            and not _is_special(pattern_text + replacement)
-            and "nocasematch" not in options
-        ):
-            if len(text) * len(replacement) <= MAX_STRING_LENGTH and text.isascii():
-                return (
-                    text.replace(pattern_text, replacement, 1 if operator == "/" else -1)
-                    if pattern_text
-                    else text
-                )
+        small = len(text) * len(replacement) <= MAX_STRING_LENGTH
+        usual = count and small and pattern_text and text.isascii() and "nocasematch" not in options
+        if usual and not _is_special(pattern_text + replacement):
+            return text.replace(pattern_text, replacement, count)
         if not text.isascii() and counts_bytes(sh):
             text, pattern_text = as_bytes(text), as_bytes(pattern_text)
         pattern = compile_pattern(pattern_text, "extglob" in options, "nocasematch" in options)
         plain = "&" not in replacement and "\\" not in replacement
-        if len(text) * len(replacement) > MAX_STRING_LENGTH:
+        if not small:
             if len(_spans(operator, pattern, text)) * len(replacement) > MAX_STRING_LENGTH:
                 raise string_too_long()
         elif plain and operator == "//" and (result := pattern.replace_all(text, replacement)) is not None:
             return join_bytes(result)
-        pieces, position = [], 0
+        pieces, position = list[str](), 0
         for start, end in _spans(operator, pattern, text):
             matched = text[start:end] if "patsub_replacement" in options else "&"
             pieces += text[position:start], replacement if plain else _with_match(replacement, matched)

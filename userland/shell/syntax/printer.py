@@ -157,7 +157,8 @@ class _Printer:
         for operator, command in links:
             if operator:
                 self._text += " " + operator
-                self._text += "  " if self._flush_documents() else " "
+                gap = "  " if self._flush_documents() else " "
+                self._text += gap
             self.command(command)
 
     def _sequence(self, commands: list[tree.Node]) -> None:

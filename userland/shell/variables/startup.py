@@ -22,6 +22,7 @@ from userland.shell.variables.values import (
     AssociativeArray,
     Computed,
     IndexedArray,
+    Value,
 )
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ USER_ID = 1000
 MACHINE = "wasm32-unknown-linux-gnu"
 VERSION = "5.2.15(1)-release"
 
-_FIXED = {
+_FIXED: dict[str, tuple[Value, int]] = {
     "BASH": ("/bin/bash", 0),
     "BASH_VERSION": (VERSION, 0),
     "IFS": (" \t\n", 0),
@@ -94,7 +95,7 @@ def _enabled(names: list[str]) -> Callable[[Shell], str]:
     return lambda sh: ":".join(name for name in names if name in sh.options)
 
 
-_COMPUTED = {
+_COMPUTED: dict[str, tuple[Value, int]] = {
     "_": (Computed(lambda sh: sh.last_argument), 0),
     "BASHOPTS": (Computed(_enabled(SHOPT_OPTIONS)), READONLY),
     "BASHPID": (Computed(lambda sh: str(sh.task.pid)), INTEGER),
@@ -141,7 +142,7 @@ def define_variables(sh: Shell) -> None:
             import_function(sh, name[10:-2], text)
         else:
             values[name], flags[name] = text, EXPORT  # One that is no identifier is only passed on.
-    for name, (value, attributes) in (*_FIXED.items(), *_COMPUTED.items()):
+    for name, (value, attributes) in (_FIXED | _COMPUTED).items():
         values[name] = value
         if attributes or isinstance(value, Computed):
             flags[name] = flags.get(name, 0) | attributes
