@@ -51,7 +51,7 @@ async def write_files(repo: Repository, index: Index, updates: Updates, stage: b
             drop_displaced(index, incoming)
     finally:
         repo.attributes = Attributes(repo)
-        await index.save()
+        await (index.save() if stage else index.save_refreshed())
 
 
 def drop_displaced(index: Index, added: Iterable[str]) -> None:
@@ -72,20 +72,34 @@ async def reset_files(repo: Repository, index: Index, target: Files) -> None:
     await write_files(repo, index, {path: target.get(path) for path in stale})
 
 
+async def undo_merge(repo: Repository, index: Index, target: Files) -> None:
+    """Make what is staged or in conflict as in `target`, keeping changes that were never staged."""
+    await switch_files(repo, index, dict(index.files), target, "reset", discarded=index.conflicts)
+
+
 async def switch_files(
-    repo: Repository, index: Index, old: Files, new: Files, action: str = "checkout", also: Iterable[str] = ()
+    repo: Repository,
+    index: Index,
+    old: Files,
+    new: Files,
+    action: str = "checkout",
+    also: Iterable[str] = (),
+    discarded: Iterable[str] = (),
 ) -> None:
     """Carry out the change from `old` to `new`, keeping local changes to other files, or refuse.
 
-    The two need hold only the files that differ. Those in `also` must be free of local changes too.
+    The two need hold only the files that differ. Those in `also` must be free of local changes too,
+    while those in `discarded` are replaced whatever they hold.
     """
     paths = differing_paths(old, new)
     updates = {path: new.get(path) for path in paths if index.files.get(path) != new.get(path)}
     updates.update((path, new.get(path)) for path in also)
+    forced = {path: new.get(path) for path in discarded}
+    updates = {path: entry for path, entry in updates.items() if path not in forced}
     check_paths(updates)
     modified = {path for path in updates if path in index.conflicts or index.files.get(path) != old.get(path)}
     await refuse_losses(repo, index, updates, action, modified)
-    await write_files(repo, index, updates)
+    await write_files(repo, index, updates | forced)
 
 
 async def refuse_losses(

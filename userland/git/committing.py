@@ -67,8 +67,8 @@ def editor_of(repo: Repository) -> str | None:
     return named or ("nano" if repo.session.on_terminal else None)
 
 
-async def edit_file(repo: Repository, path: str) -> None:
-    editor = editor_of(repo)
+async def edit_file(repo: Repository, path: str, editor: str | None = None) -> None:
+    editor = editor or editor_of(repo)
     if editor is None:
         raise Refusal(
             "Terminal is dumb, but EDITOR unset\nPlease supply the message using either -m or -F option."
@@ -103,10 +103,15 @@ async def require_hook(repo: Repository, name: str, *arguments: str) -> None:
 
 
 async def write_commit(
-    repo: Repository, tree: str, parents: Iterable[str], message: str, author: Signature | None = None
+    repo: Repository,
+    tree: str,
+    parents: Iterable[str],
+    message: str,
+    author: Signature | None = None,
+    unsigned: bool = False,
 ) -> str:
     """Store a commit. No ref moves."""
-    if repo.config.flag("commit.gpgsign"):
+    if repo.config.flag("commit.gpgsign") and not unsigned:
         raise GitError("signing is not supported: set commit.gpgSign to false to commit without a signature")
     if "\0" in message:
         raise GitError("a NUL byte in commit log message not allowed.")

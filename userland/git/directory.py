@@ -1,15 +1,16 @@
 """The small files of a `.git` directory. Each is replaced in one step, so none needs a lock file."""
 
 from kernel.files import APPEND
-from kernel.filesystem import FileSystem
+from kernel.task import Task
 from kernel.text import decode, encode
 
 ABSENT = (FileNotFoundError, NotADirectoryError, IsADirectoryError)
 
 
 class Directory:
-    def __init__(self, fs: FileSystem, path: str) -> None:
-        self.fs = fs
+    def __init__(self, task: Task, path: str) -> None:
+        self._task = task
+        self.fs = task.fs
         self.path = path
 
     async def read(self, name: str) -> bytes | None:
@@ -55,6 +56,12 @@ class Directory:
                 await self.fs.unlink(f"{self.path}/{name}")
             except ABSENT:
                 pass
+
+    async def remove_tree(self, name: str) -> None:
+        from userland.trees.remove import remove_tree
+
+        if await self.has(name):
+            await remove_tree(self._task, f"{self.path}/{name}")
 
     async def prune(self, name: str, keep: int = 0) -> None:
         """Remove the empty directories above `name`, but for the outermost `keep`."""

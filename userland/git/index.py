@@ -47,7 +47,8 @@ def _record(path: str, entry: Entry, stamp: bytes = b"", stage: int = 0, flags: 
 class Index:
     """Change `files`, `conflicts` and `flags` freely, then `save`. A path is in only one of the first two."""
 
-    def __init__(self, directory: Directory, objects: ObjectStore) -> None:
+    def __init__(self, directory: Directory, objects: ObjectStore, name: str = "index") -> None:
+        self.name = name
         self._directory = directory
         self._objects = objects
         self.files: Files = {}
@@ -60,9 +61,9 @@ class Index:
         self._written = 0
 
     async def load(self) -> Index:
-        stat = await self._directory.fs.try_stat(f"{self._directory.path}/index")
+        stat = await self._directory.fs.try_stat(f"{self._directory.path}/{self.name}")
         self._written = stat.mtime if stat else 0
-        self._take(await self._directory.read("index") or b"")
+        self._take(await self._directory.read(self.name) or b"")
         return self
 
     def staged(self) -> Files:
@@ -108,16 +109,16 @@ class Index:
     async def save(self) -> None:
         """If another command saved the index meanwhile, its changes are kept beside these."""
         await self._objects.flush()
-        if await self._directory.has("index.lock"):
+        if await self._directory.has(f"{self.name}.lock"):
             raise GitError(
-                f"Unable to create '{self._directory.path}/index.lock': File exists.\n\n"
+                f"Unable to create '{self._directory.path}/{self.name}.lock': File exists.\n\n"
                 "Another git process seems to be running in this repository. If none is, remove the file."
             )
-        if (current := await self._directory.read("index") or b"") != self._data:
+        if (current := await self._directory.read(self.name) or b"") != self._data:
             self._adopt(current)
         self._data = self._encode()
-        await self._directory.write("index", self._data)
-        self._written = (await self._directory.fs.stat(f"{self._directory.path}/index")).mtime
+        await self._directory.write(self.name, self._data)
+        self._written = (await self._directory.fs.stat(f"{self._directory.path}/{self.name}")).mtime
         self.refreshed = False
 
     async def save_refreshed(self) -> None:

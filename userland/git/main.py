@@ -9,7 +9,7 @@ from userland.command import Command
 from userland.git.commands import SUBCOMMANDS, UNSUPPORTED
 from userland.git.config import Setting, canonical_key
 from userland.git.errors import GitError, Stop
-from userland.git.repository import NoRepository, open_repository
+from userland.git.repository import any_repository
 from userland.git.session import Session
 from userland.git.subcommand import USAGE_STATUS, Runner
 from userland.options import Arguments, Option
@@ -33,7 +33,7 @@ _COMMAND = Command(
     notes="Commands ('git COMMAND -h' lists the options of each):\n"
     + "\n".join(f"  {name:18}{summary}" for name, (_, summary) in sorted(SUBCOMMANDS.items())),
     differences=[
-        "Interactive modes (`add -p`, `rebase -i`), linked work trees, signing and submodule commands are refused.",
+        "Picking hunks (`add -p`), linked work trees, signing and submodule commands are refused.",
         "Without `user.name` and `user.email`, commits are made as the login name instead of being refused.",
         "docs/git.md lists the rest.",
     ],
@@ -100,15 +100,13 @@ async def run_subcommand(session: Session, words: list[str]) -> int:
             return 0
         if name == "help":
             return await run_subcommand(session, [rest[0], "--help"]) if rest else _help(session, 0)
-        try:
-            repo = await open_repository(session)
-            config, top, prefix = repo.config, session.task.cwd if repo.bare else repo.work.top, repo.prefix
-        except NoRepository:
-            config, top, prefix = await session.load_config(), session.task.cwd, ""
-        alias = config.get(f"alias.{name.lower()}")
+        repo = await any_repository(session)
+        alias = repo.config.get(f"alias.{name.lower()}")
         if alias.startswith("!"):
             script = alias[1:] + (' "$@"' if rest else "")
-            return await session.run(["sh", "-c", script, alias[1:], *rest], top, {"GIT_PREFIX": prefix})
+            return await session.run(
+                ["sh", "-c", script, alias[1:], *rest], repo.top, {"GIT_PREFIX": repo.prefix}
+            )
         if not alias:
             return await _run_external(session, name, rest)
         if name in expanded:

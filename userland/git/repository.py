@@ -42,7 +42,7 @@ class Repository:
         self.session = session
         self.task = task = session.task
         self.config = config
-        self.directory = Directory(task.fs, path)
+        self.directory = Directory(task, path)
         self.objects = ObjectStore(task, self.directory)
         self._top = top
         self.bare = top is None
@@ -61,6 +61,9 @@ class Repository:
 
     async def index(self) -> Index:
         """Read afresh at each call."""
+        if other := self.task.env.get("GIT_INDEX_FILE"):
+            directory, name = posixpath.split(posixpath.join(self.task.cwd, other))
+            return await Index(Directory(self.task, directory), self.objects, name).load()
         return await Index(self.directory, self.objects).load()
 
     async def head(self) -> str | None:
@@ -81,7 +84,7 @@ class Repository:
     async def nested_head(self, top: str) -> str | None:
         """The current commit of a submodule, or of any repository whose work tree is `top`."""
         path = await _git_directory_in(self.task, top)
-        return await Refs(Directory(self.task.fs, path), self.objects, None).get("HEAD") if path else None
+        return await Refs(Directory(self.task, path), self.objects, None).get("HEAD") if path else None
 
     def pathspec(self, texts: Sequence[str]) -> Pathspec:
         return Pathspec(texts, self.prefix, self._top or "", bool(self.task.env.get("GIT_LITERAL_PATHSPECS")))
@@ -133,19 +136,40 @@ class Repository:
             file.set(key, value)
         await self.save_config(file)
 
-    async def hook(self, name: str, *arguments: str, stdin: bytes = b"") -> int:
-        """Run a hook if there is one, and give its status."""
-        top = self.directory.path if self._top is None else self._top
+    @property
+    def top(self) -> str:
+        """Where hooks and aliases run."""
+        return self.directory.path if self._top is None else self._top
+
+    async def hook_path(self, name: str) -> str | None:
         hooks = self.session.expand_home(self.config.get("core.hookspath", f"{self.directory.path}/hooks"))
-        path = posixpath.join(top or "/", hooks, name)
+        path = posixpath.join(self.top or "/", hooks, name)
         stat = await self.task.fs.try_stat(path)
-        if not (stat and stat.is_file and stat.mode & 0o100):
+        return path if stat and stat.is_file and stat.mode & 0o100 else None
+
+    async def hook(
+        self, name: str, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> int:
+        """Run a hook if there is one, and give its status."""
+        if not (path := await self.hook_path(name)):
             return 0
-        return await self.session.run([path, *arguments], top, {"GIT_EDITOR": ":"}, stdin)
+        return await self.session.run([path, *arguments], self.top, {"GIT_EDITOR": ":", **(env or {})}, stdin)
+
+
+async def outside_repository(session: Session) -> Repository:
+    """For commands that also work on plain files: the current directory, with no objects and no refs."""
+    return Repository(session, "/dev/null", session.task.cwd.rstrip("/"), await session.load_config())
+
+
+async def any_repository(session: Session) -> Repository:
+    try:
+        return await open_repository(session)
+    except NoRepository:
+        return await outside_repository(session)
 
 
 async def _is_git_directory(task: Task, path: str) -> bool:
-    directory = Directory(task.fs, path)
+    directory = Directory(task, path)
     return await directory.has("HEAD") and (
         await directory.has("objects") or await directory.has("commondir")
     )
@@ -154,7 +178,7 @@ async def _is_git_directory(task: Task, path: str) -> bool:
 async def _git_directory_in(task: Task, top: str) -> str | None:
     if await _is_git_directory(task, f"{top}/.git"):
         return f"{top}/.git"
-    pointer = await Directory(task.fs, top).text(".git")
+    pointer = await Directory(task, top).text(".git")
     if pointer.startswith("gitdir: "):
         return posixpath.normpath(posixpath.join(top or "/", pointer[8:].strip()))
     return None

@@ -60,6 +60,7 @@ class Subcommand:
     """A line for each option: its spelling as `Option` takes it, two spaces or more, and its help."""
     _: KW_ONLY
     digits: str | None = None
+    permute: bool = True
     paged: bool = False
     prepare: Callable[[list[str]], list[str]] | None = None
 
@@ -67,7 +68,14 @@ class Subcommand:
     def command(self) -> Command:
         rows = re.findall(r"(?m)^ *(\S.*?)  +(.*)", self.options)
         options = [Option(spelling, help) for spelling, help in rows]
-        return Command(f"git {self.name}", "", usage=self.usage, options=options, digits=self.digits)
+        return Command(
+            f"git {self.name}",
+            "",
+            usage=self.usage,
+            options=options,
+            digits=self.digits,
+            permute=self.permute,
+        )
 
     def parse(self, words: list[str]) -> Args:
         cut = words.index("--") if "--" in words else len(words)

@@ -25,7 +25,7 @@ class WorkTree:
         self._repo = repo
         self._fs = repo.task.fs
         self.top = top
-        self.directory = Directory(self._fs, top)
+        self.directory = Directory(repo.task, top)
         self._trust_mode = repo.config.flag("core.filemode", True)
         self._links = repo.config.flag("core.symlinks", True)
         self._ignores: dict[str, Ignore] = {}
@@ -88,9 +88,7 @@ class WorkTree:
         mode = 0o777 if entry.mode == EXECUTABLE else 0o666
         as_link = entry.mode == LINK and self._links
         if present and present.is_dir:
-            from userland.trees.remove import remove_tree
-
-            await remove_tree(self._repo.task, whole)
+            await self.directory.remove_tree(path)
         elif present and (
             as_link or present.nlink > 1 or present.mode != 0o100000 | mode & ~self._repo.task.umask
         ):

@@ -27,6 +27,7 @@ class FileChange:
     source: str = ""
     """The former path of a renamed file."""
     similarity: int = 0
+    """In percent; negative if the two were paired by the user, so that this is no rename."""
 
     @property
     def old_path(self) -> str:

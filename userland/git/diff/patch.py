@@ -75,7 +75,7 @@ async def _extended_header(repo: Repository, compared: Compared, options: DiffOp
         lines += f"old mode {old.mode:06o}", f"new mode {new.mode:06o}"
     elif side := old or new:
         lines.append(f"{'deleted' if old else 'new'} file mode {side.mode:06o}")
-    if change.source:
+    if change.source and change.similarity >= 0:
         lines.append(f"similarity index {change.similarity}%")
         lines += f"rename from {repo.quote(change.source)}", f"rename to {repo.quote(change.path)}"
     ids = [side.id if side else NULL_ID for side in (old, new)]

@@ -1,0 +1,1 @@
+"""Showing history: which commits, in what format, beside what graph."""
