@@ -1,18 +1,21 @@
 """The agents of a workspace: one desk for each conversation, and at most one turn at a time in each."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from secrets import token_hex
 
 from agent.approvals import Approvals
 from agent.conversation import Conversation, overview
 from agent.desk import Desk
 from agent.history import Ending, Grant, Header, Observer, Prompt, TurnBegan
-from agent.instructions import instructions
+from agent.launch import Launch
 from agent.limits import Limits
 from agent.loop import Turn
+from agent.protocols.acp import AcpTurn
 from agent.providers import Provider
 from agent.safety.survey import redactor, survey
-from agent.tools import Tool, commands, files, repository
+from agent.turn import BaseTurn
 from agent.undo import History, checkpoint_turn
 from kernel.binding import require_device
 from kernel.core import Kernel
@@ -22,9 +25,6 @@ from kernel.signals import SIGINT, Killed
 from kernel.store.checkpoints import Checkpoints
 from kernel.store.journal import Journal
 from kernel.task import Task
-
-_READING = (files.read_file, files.list_dir, repository.search, repository.git_status, commands.run_command)
-_CHANGING = (files.write_file, files.edit_file, repository.git_commit, repository.sync_repo)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +39,8 @@ class Order:
     attended: bool = True
     """Whether anybody is there to answer `Asking`."""
     limits: Limits = field(default_factory=Limits)
+    program: Launch | None = None
+    """An Agent Client Protocol agent to take the turn, in place of Pinion's own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +112,7 @@ class Agents:
     async def turn(self, task: Task, order: Order, show: Observer) -> Ending:
         """Run a turn in `task`: in the conversation that is named, or in a new one about the task's directory."""
         require_device(task, "checkpoint")
-        provider = provider_for(self._kernel, task.network)
+        take = self._taker(task, order)
         conversation = (
             self.idle(order.conversation) if order.conversation else await self._create(task, order)
         )
@@ -120,22 +122,26 @@ class Agents:
         try:
             await show(header)
             desk = self._desks[header.id] = self._desks.get(header.id) or Desk(task, header.cwd, header.fork)
-            desk.task.network.supervisor = approvals
+            desk.approvals = approvals
             interrupted = None if order.prompt else conversation.unfinished()
             read_only = interrupted.read_only if interrupted else order.read_only
             await desk.prepare(task.network, read_only, conversation.granted_secrets())
             began = interrupted or self._begin(task, conversation, read_only)
             desk.credit(began.author)
             await show(began)
-            offered: list[Tool] = [*_READING, *(() if read_only else _CHANGING), commands.task_complete]
-            tools = {tool.schema.name: tool for tool in offered}
-            turn = Turn(
-                conversation, provider, desk, tools, await instructions(desk), order.limits, show, inbox
-            )
-            return await turn.run()
+            return await take(conversation=conversation, desk=desk, show=show, inbox=inbox).run()
         finally:
             approvals.close()
             del self.running[header.id]
+
+    def _taker(self, task: Task, order: Order) -> Callable[..., BaseTurn]:
+        if order.program:
+            return partial(AcpTurn, task=task, launch=order.program)
+        if order.conversation and (name := self.load(order.conversation).header.program):
+            raise Refusal(f"That conversation is with {name}. Go on with it in the Agent panel.")
+        return partial(
+            Turn, task=task, provider=provider_for(self._kernel, task.network), limits=order.limits
+        )
 
     async def _create(self, task: Task, order: Order) -> Conversation:
         if not order.prompt or not (order.prompt.text.strip() or order.prompt.images):
@@ -151,7 +157,15 @@ class Agents:
         redact = redactor(await survey(task, task.cwd, ()), task.network)
         title = " ".join(redact(order.prompt.text)[:400].split())[:80]
         return Conversation.create(
-            self._journal, Header(name, title, task.cwd, self._kernel.now() // 10**6, fork)
+            self._journal,
+            Header(
+                name,
+                title,
+                task.cwd,
+                self._kernel.now() // 10**6,
+                fork,
+                order.program.name if order.program else "",
+            ),
         )
 
     def _begin(self, task: Task, conversation: Conversation, read_only: bool) -> TurnBegan:

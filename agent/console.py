@@ -11,6 +11,7 @@ from agent.history import (
     Ending,
     Event,
     Header,
+    Notice,
     Prompt,
     Reply,
     Retry,
@@ -78,6 +79,8 @@ class Console:
                 await self._note(f"> {name} {subject}".rstrip())
             case CallResult(ok=False, output=output):
                 await self._note("  " + output.rstrip().rpartition("\n")[2])
+            case Notice(text):
+                await self._note(f"agent: {text}")
             case Retry(why, seconds):
                 await self._note(f"agent: {why} Trying again in {seconds:.0f} s.")
             case Asking(number, kind, subject, detail):

@@ -66,13 +66,13 @@ def plan_summary(records: Sequence[Record], window: int) -> tuple[Question, int]
         return None
     shown = visible(records)
     dropped = shown[: len(shown) - (len(records) - kept_from)]
-    return Question(SUMMARISE, [Prompt(_fitted(dropped, window * CHARACTERS_PER_TOKEN // 2))], []), kept_from
+    return Question(SUMMARISE, [Prompt(as_text(dropped, window * CHARACTERS_PER_TOKEN // 2))], []), kept_from
 
 
-def _fitted(records: Sequence[Record], room: int) -> str:
+def as_text(records: Sequence[Record], room: int) -> str:
     """The records as text, with the longest cut in the middle until all fit."""
     texts = [text for text in map(_text, records) if text]
-    longest = max(map(len, texts))
+    longest = max(map(len, texts), default=0)
     while longest > 40 and sum(min(len(text), longest) for text in texts) > room:
         longest = longest * 3 // 4
     half = longest // 2

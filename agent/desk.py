@@ -2,15 +2,24 @@
 
 from collections.abc import Collection
 from hashlib import sha256
+from typing import Protocol, TypeVar
 
 from agent.safety.confinement import confine
 from agent.safety.rules import Rules
 from agent.safety.secrets import Redactor, holds_secrets, is_suspect
 from agent.safety.survey import redactor, survey
 from kernel.binding import bind
-from kernel.network import Policy
+from kernel.network import Crossing, Policy, Supervisor
 from kernel.task import Task
 from userland.session import Session
+
+
+class Companion(Protocol):
+    def close(self) -> None: ...
+
+
+C = TypeVar("C", bound=Companion)
+_SHARED_SERVICES = ("github", "packages")
 
 
 class Desk:
@@ -19,16 +28,22 @@ class Desk:
         self.rules = Rules()
         self.redact = Redactor()
         self.masked_paths: list[str] = []
+        self.companions: dict[str, Companion] = {}
+        self.approvals: Supervisor | None = None
         self._fork = fork
         self._confined = False
         self._owner = owner.fork(["agent"], fds={}, listed=False)
         self.task = task = self._owner.fork(["agent"], listed=False)
-        task.terminal, task.realm, task.network = None, (*owner.realm, task.pid), Policy()
+        task.terminal, task.realm, task.network = (
+            None,
+            (*owner.realm, task.pid),
+            Policy(supervisor=self._supervise),
+        )
         self.session = Session(task)
         self._read: dict[str, bytes] = {}
 
     async def prepare(self, network: Policy, read_only: bool, granted: Collection[str]) -> None:
-        """Get ready for a turn. `network` is the owner's: the agent gets its services, but never the model."""
+        """Get ready for a turn. `network` is the owner's: the agent gets only some of its services."""
         if not self._confined:
             if self._fork:
                 await bind(self._owner, f"/#fork/{self._fork}{self.project}", self.project)
@@ -41,8 +56,11 @@ class Desk:
         rules.read_only, self.masked_paths = read_only, sorted(found.masked.values())
         self.redact = redactor(found, network)
         self.task.network.services = {
-            name: each for name, each in network.services.items() if name != "model"
+            name: each for name, each in network.services.items() if name in _SHARED_SERVICES
         }
+
+    async def _supervise(self, crossing: Crossing) -> bool:
+        return self.approvals is not None and await self.approvals(crossing)
 
     def credit(self, author: str) -> None:
         """From now on, the store records changes made here under this name."""
@@ -63,5 +81,14 @@ class Desk:
     async def changed_since_read(self, path: str, data: bytes) -> bool:
         return self._read.get(await self.task.fs.realpath(path)) not in (None, sha256(data).digest())
 
+    def adopt(self, name: str, companion: C) -> C:
+        """Keep a program or a connection from turn to turn, in place of the one that had this name."""
+        if name in self.companions:
+            self.companions[name].close()
+        self.companions[name] = companion
+        return companion
+
     def close(self) -> None:
+        for companion in self.companions.values():
+            companion.close()
         self.session.close()

@@ -15,6 +15,8 @@ class Header:
     started_ms: int
     fork: str = ""
     """The fork of the workspace in which this agent works, if it has one."""
+    program: str = ""
+    """The name of the ACP agent that takes its turns, if Pinion's own does not."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,5 +147,12 @@ class Asking:
     detail: str
 
 
-Event = Record | Delta | CallOutput | Retry | Asking
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something went wrong that does not end the turn."""
+
+    text: str
+
+
+Event = Record | Notice | Delta | CallOutput | Retry | Asking
 Observer = Callable[[Event], Awaitable[None]]

@@ -2,73 +2,62 @@
 
 import asyncio
 import random
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from agent import context
-from agent.conversation import Conversation
-from agent.desk import Desk
 from agent.history import (
     CallBegan,
     CallOutput,
     CallResult,
     Ending,
     Event,
+    Notice,
     Observer,
-    Prompt,
-    Record,
     Reply,
     Retry,
     Summary,
     ToolCall,
 )
+from agent.instructions import instructions
 from agent.limits import Limits
+from agent.protocols import mcp
 from agent.providers import ContextFull, ModelError, Provider, Question
-from agent.tools import Context, Tool, ToolError, ToolResult, parse_arguments
-from kernel.signals import SIGHUP, Killed
+from agent.tools import Context, Tool, ToolError, ToolResult, commands, files, parse_arguments, repository
+from agent.turn import BaseTurn
+from kernel.task import Task
 
 MAX_RETRIES = 6
 MAX_WAIT = 120.0
+_READING: tuple[Tool, ...] = (
+    files.read_file,
+    files.list_dir,
+    repository.search,
+    repository.git_status,
+    commands.run_command,
+)
+_CHANGING = (files.write_file, files.edit_file, repository.git_commit, repository.sync_repo)
 _SUBJECTS = ("command", "pattern", "path", "message")
 
 
-@dataclass
-class Turn:
-    """From a prompt until the model is done. It runs in a kernel task, and a signal to that stops it."""
+@dataclass(kw_only=True)
+class Turn(BaseTurn):
+    """From a prompt until the model is done."""
 
-    conversation: Conversation
+    task: Task
     provider: Provider
-    desk: Desk
-    tools: Mapping[str, Tool]
-    instructions: str
     limits: Limits
-    show: Observer
-    inbox: list[Prompt] = field(default_factory=list)
-    """What the user has said that the model has not yet been told."""
+    tools: dict[str, Tool] = field(default_factory=dict)
+    instructions: str = ""
 
-    async def run(self) -> Ending:
-        try:
-            await self._close_open_calls()
-            ending = await self._steps()
-        except Killed as killed:
-            if killed.signal == SIGHUP:
-                raise  # The tab has closed. With no ending recorded, the turn resumes when it reopens.
-            ending = Ending("stopped")
-        except ModelError as failure:
-            ending = Ending("failed", str(failure))
-        await self._close_open_calls()
-        await self._read_inbox()
-        await self._record(ending)
-        return ending
-
-    async def _steps(self) -> Ending:
+    async def work(self) -> Ending:
+        await self._equip()
         records, start = self.conversation.records, len(self.conversation.records)
         while True:
-            await self._read_inbox()
+            await self.read_inbox()
             if why := self.limits.reached(records[start:]):
                 return Ending("paused", f"{why} Send a message to go on.")
             reply = await self._next_reply()
-            await self._record(reply)
+            await self.record(reply)
             results = [await self._call(call, reply) for call in reply.calls]
             if self.inbox:
                 continue
@@ -80,6 +69,19 @@ class Turn:
                 )
             if results[-1].ends_turn and all(result.ok for result in results):
                 return Ending("done", results[-1].output)
+
+    async def _equip(self) -> None:
+        outside, problems = await mcp.tools_for(self.task, self.desk)
+        for problem in problems:
+            await self.show(Notice(self.safe(problem)))
+        offered = [
+            *_READING,
+            *(() if self.desk.rules.read_only else _CHANGING),
+            commands.task_complete,
+            *outside,
+        ]
+        self.tools = {tool.schema.name: tool for tool in offered}
+        self.instructions = await instructions(self.desk)
 
     async def _next_reply(self) -> Reply:
         records, window = self.conversation.records, await asyncio.ensure_future(self.provider.window())
@@ -100,7 +102,7 @@ class Turn:
     async def _compact(self, window: int) -> bool:
         if plan := context.plan_summary(self.conversation.records, window):
             notes = await self._ask(plan[0], _unseen)
-            await self._record(Summary(notes.text, plan[1], notes.usage))
+            await self.record(Summary(notes.text, plan[1], notes.usage))
         return plan is not None
 
     async def _ask(self, question: Question, show: Observer) -> Reply:
@@ -119,7 +121,7 @@ class Turn:
     async def _call(self, call: ToolCall, reply: Reply) -> ToolResult:
         arguments = parse_arguments(call)
         subject = next((arguments[name] for name in _SUBJECTS if arguments and name in arguments), "")
-        await self._record(CallBegan(call.id, call.name, self._safe(str(subject))))
+        await self.record(CallBegan(call.id, call.name, self.safe(str(subject))))
         try:
             if self.inbox:
                 raise ToolError("Not run: the user has sent a message. Read it first.")
@@ -138,29 +140,8 @@ class Turn:
         except OSError as failure:
             about = f"{failure.filename}: " if failure.filename else ""
             result = ToolResult(f"{about}{failure.strerror}", ok=False)
-        await self._record(CallResult(call.id, result.ok, self._safe(result.output), self._safe(result.diff)))
+        await self.record(CallResult(call.id, result.ok, self.safe(result.output), self.safe(result.diff)))
         return result
-
-    async def _close_open_calls(self) -> None:
-        """Every call needs a result. One that was under way is never run again, as it may have had its effect."""
-        for call, began in self.conversation.unanswered():
-            if not began:
-                await self._record(CallBegan(call.id, call.name, ""))
-            note = "Interrupted. It may have run in part: check before repeating it." if began else "Not run."
-            await self._record(CallResult(call.id, False, note))
-
-    async def _read_inbox(self) -> None:
-        while self.inbox:
-            prompt = self.inbox.pop(0)
-            await self._record(replace(prompt, text=self._safe(prompt.text)))
-
-    async def _record(self, record: Record) -> None:
-        self.conversation.add(record)
-        await self.show(record)
-
-    def _safe(self, text: str) -> str:
-        """Without secrets, and without the bytes that are not UTF-8, which cannot go into JSON."""
-        return self.desk.redact(text).encode("utf-8", "replace").decode()
 
 
 async def _unseen(_: Event) -> None:

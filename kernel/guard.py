@@ -24,6 +24,9 @@ class Guard(httpx.AsyncBaseTransport):
         headers = request.headers.copy()
         keyed = False
         if self._service and origin == origin_of(self._service.url):
+            # OpenAI's and Anthropic's libraries add these, and most services' preflights refuse them.
+            for name in [name for name in headers if name.startswith("x-stainless-")]:
+                del headers[name]
             headers.update(self._service.headers)
             keyed = bool(self._service.headers)
         elif not await self._policy.reaches(origin):

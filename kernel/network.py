@@ -63,6 +63,8 @@ class Policy:
     """By purpose: `model`, `github`, `packages`. A service's origin is allowed for that purpose alone."""
     supervisor: Supervisor | None = None
     """Set for an agent's tasks: decides each crossing, origins beyond `origins` included."""
+    lent: Service | None = None
+    """Set for a launched program: its own requests to this service's origin get that service's key."""
 
     async def reaches(self, origin: str) -> bool:
         if self.origins is None or origin in self.origins:
@@ -86,7 +88,7 @@ class Gate:
         from kernel.guard import Guard
 
         self._transport = self._transport or self._make_transport()
-        guard = Guard(self._transport, policy, policy.services.get(purpose or ""))
+        guard = Guard(self._transport, policy, policy.services.get(purpose) if purpose else policy.lent)
         return httpx.AsyncClient(transport=guard, follow_redirects=True, timeout=None, trust_env=False)
 
     async def close(self) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 import secrets
+from typing import Self
 
 from agent.tools import Context, Parameter, ToolError, ToolResult, tool
 from kernel.files import WRITE, File
@@ -15,7 +16,7 @@ KEPT_EACH_END = 12_000
 MAX_SHOWN_LIVE = 256 * 1024
 
 
-class _Transcript:
+class Transcript:
     """A command's output for the model: all of it if short, or else its two ends, with the whole in a file."""
 
     def __init__(self, task: Task) -> None:
@@ -36,7 +37,10 @@ class _Transcript:
             await self._file.write(data)
         self._tail = (self._tail + data)[-2 * KEPT_EACH_END :]
 
-    def close(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
         if self._file:
             self._file.release()
 
@@ -54,20 +58,20 @@ async def run_script(
     context: Context, script: str, timeout: float, cwd: str | None = None
 ) -> tuple[str, int | None]:
     """A script's output and its status, which is `None` if it ran out of time."""
-    session, transcript = context.desk.session, _Transcript(context.desk.task)
+    session = context.desk.session
     run = session.submit(script, cwd)
     timer = asyncio.get_running_loop().call_later(timeout, session.abort, run)
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     try:
-        while output := await run.read():
-            for _, data in output:
-                if transcript.size < MAX_SHOWN_LIVE:
-                    await context.print(decoder.decode(data))
-                await transcript.add(data)
+        with Transcript(context.desk.task) as transcript:
+            while output := await run.read():
+                for _, data in output:
+                    if transcript.size < MAX_SHOWN_LIVE:
+                        await context.print(decoder.decode(data))
+                    await transcript.add(data)
         return transcript.text(), None if run.aborted else run.status
     finally:
         timer.cancel()
-        transcript.close()
         session.abort(run)
 
 

@@ -5,6 +5,7 @@ import asyncio
 from agent.agents import Agents, Order, provider_for
 from agent.export import markdown
 from agent.history import Event, Prompt
+from agent.launch import Launch
 from agent.limits import Limits
 from kernel.errors import Refusal
 from kernel.network import Policy
@@ -38,9 +39,12 @@ async def run(call: Call, request: wire.RunAgent) -> None:
     if request.cwd and not request.conversation:
         await call.task.fs.chdir(request.cwd)
     limits = Limits(request.max_steps or usual.steps, request.max_dollars or usual.dollars)
+    program = Launch(**vars(request.program)) if request.program else None
     prompt = _prompt(request.prompt, request.images)
     await agents.turn(
-        call.task, Order(prompt, request.conversation, request.read_only, request.fork, True, limits), show
+        call.task,
+        Order(prompt, request.conversation, request.read_only, request.fork, True, limits, program),
+        show,
     )
 
 

@@ -33,6 +33,8 @@ class Translator:
                     wire.Remarked("Earlier messages were summarised to make room."),
                     self._count(event.usage),
                 ]
+            case history.Notice():
+                return [wire.Remarked(event.text)]
             case history.Grant():
                 return [wire.Remarked(f"You allowed {event.subject}.")]
             case history.Reverted():
@@ -57,7 +59,7 @@ class Translator:
 
 def describe(header: history.Header, interrupted: bool = False) -> wire.Conversation:
     return wire.Conversation(
-        header.id, header.title, header.cwd, header.started_ms, bool(header.fork), interrupted
+        header.id, header.title, header.cwd, header.started_ms, bool(header.fork), interrupted, header.program
     )
 
 

@@ -1,5 +1,8 @@
 """A client's settings become the environment and the network policy of its tasks."""
 
+import json
+from dataclasses import replace
+
 from kernel.errors import Refusal
 from kernel.network import Policy, Service, origin_of
 from system.peer import Call, Handler
@@ -39,7 +42,7 @@ def _origin(url: str, what: str) -> str:
         raise Refusal(f"{what} is wrong: {problem}.", "EINVAL") from None
 
 
-def _policy(request: Hello) -> Policy:
+def policy_for(request: Hello) -> Policy:
     services = {}
     if request.model:
         services["model"] = model_service(request.model)
@@ -47,6 +50,14 @@ def _policy(request: Hello) -> Policy:
         services["github"] = _service("GitHub", request.github.api_url, request.github.token)
     if request.package_index:
         services["packages"] = _service("package index", request.package_index)
+    for server in request.mcp:
+        services[f"mcp {server.name}"] = (
+            Service("", settings={"launch": json.dumps(vars(server.program))})
+            if server.program
+            else replace(
+                _service(f"{server.name} server's", server.url, server.token), url=server.url.strip()
+            )
+        )
     if request.allow is None:
         return Policy(None, services)
     return Policy(frozenset(_origin(url, "An allowed origin") for url in request.allow), services)
@@ -54,7 +65,7 @@ def _policy(request: Hello) -> Policy:
 
 async def hello(call: Call, request: Hello) -> Welcome:
     client, kernel = call.peer.task, call.task.kernel
-    policy = _policy(request)
+    policy = policy_for(request)
     # Tasks share the client's policy object, so a new key reaches shells that are already open.
     if client.network is call.peer.system.init.network:
         client.network = policy

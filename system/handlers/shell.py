@@ -62,10 +62,16 @@ async def open_terminal(call: Call, request: OpenTerminal) -> int:
 async def _start_on(terminal: Terminal, task: Task, request: OpenTerminal) -> Task:
     if request.cwd and (stat := await task.fs.try_stat(request.cwd)) and stat.is_dir:
         await task.fs.chdir(request.cwd)  # A restored terminal's directory may have gone since.
-    env = {**task.env, "TERM": "xterm-256color", "COLORTERM": "truecolor", **request.env}
-    executable = await find(task, request.argv[0], env)
+    task.env = {**task.env, "TERM": "xterm-256color", "COLORTERM": "truecolor", **request.env}
+    if request.program:
+        from agent.launch import Launch, prepare
+
+        executable = await prepare(task, Launch(**vars(request.program)), task.network.services.get("model"))
+    else:
+        executable = await find(task, request.argv[0])
+        task.argv = executable.arguments(request.argv)
     with terminal.open() as file:
-        child = task.fork(executable.arguments(request.argv), env, dict.fromkeys(range(3), file))
+        child = task.fork(task.argv, fds=dict.fromkeys(range(3), file))
     child.terminal = terminal
     terminal.foreground = child.pgid = child.pid
     return child.start(executable.program)

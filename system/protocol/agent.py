@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from system.protocol.frames import Message, Request
-from system.protocol.session import ModelSettings
+from system.protocol.session import ModelSettings, Program
 
 
 @dataclass
@@ -16,6 +16,8 @@ class Conversation(Message):
     forked: bool = False
     interrupted: bool = False
     """Its tab closed during a turn. `RunAgent` with an empty prompt goes on from there."""
+    program: str = ""
+    """The `Program.name` of the ACP agent that it is with, if any."""
 
 
 @dataclass
@@ -87,7 +89,7 @@ class ApprovalWanted(Message):
 
 @dataclass
 class Remarked(Message):
-    """Something happened that is worth a line: earlier messages were summarised, or a turn was undone."""
+    """Worth a line: earlier messages were summarised, a turn was undone, a server is down."""
 
     text: str
 
@@ -142,6 +144,8 @@ class RunAgent(Request[None, AgentEvent]):
     """A new conversation works in a fork, until `ChangeFiles` keeps its work."""
     max_steps: int | None = None
     max_dollars: float | None = None
+    program: Program | None = None
+    """An Agent Client Protocol agent to take the turn. Give it again for each turn: it is never stored."""
 
 
 @dataclass

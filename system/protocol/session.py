@@ -32,6 +32,33 @@ class GitHubSettings(Message):
 
 
 @dataclass
+class Program(Message):
+    """Someone else's agent, or an MCP server.
+
+    `argv`, `env` and `config` may hold `{{base_url}}`, `{{model}}`, `{{api_key}}` (a placeholder, which the network
+    gate replaces), `{{config}}` and `{{config_dir}}`. Add `|sh` or `|json` to quote one: `{{model|json}}`.
+    """
+
+    argv: list[str]
+    env: dict[str, str] = field(default_factory=dict)
+    runtime: str = "auto"
+    config_name: str = ""
+    """The configuration file's path within `{{config_dir}}`, a directory in memory that only this launch sees."""
+    config: str = ""
+    name: str = ""
+
+
+@dataclass
+class McpServer(Message):
+    """Either `url`, with any `token`, or `program`."""
+
+    name: str
+    url: str = ""
+    token: str = field(default="", repr=False)
+    program: Program | None = None
+
+
+@dataclass
 class Hello(Request[Welcome, None]):
     """Says how this client's tasks start. Send it first, after a restart, and again when a setting changes."""
 
@@ -44,6 +71,7 @@ class Hello(Request[Welcome, None]):
     model: ModelSettings | None = None
     github: GitHubSettings | None = None
     package_index: str | None = None
+    mcp: list[McpServer] = field(default_factory=list)
 
 
 @dataclass

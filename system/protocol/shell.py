@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from system.protocol.frames import Message, Request
+from system.protocol.session import Program
 
 
 @dataclass
@@ -41,6 +42,8 @@ class OpenTerminal(Request[int, Output]):
     cwd: str | None = None
     argv: list[str] = field(default_factory=lambda: ["bash", "-l"])
     env: dict[str, str] = field(default_factory=dict)
+    program: Program | None = None
+    """Launch this instead of `argv`, lending it the model."""
 
 
 @dataclass
