@@ -16,6 +16,7 @@ ICON = Markup(
 )
 DIFF_LINE_CLASSES = {"+": "added", "-": "removed", "@": "hunk", "\\": "hunk"}
 DIFF_LINE_LIMIT = 2000
+LONG_MESSAGE = 300
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,9 @@ def field(label: str, name: str, hint: h.Node = None, **attributes: h.Attribute)
 
 def notice(tone: Tone, message: h.Node, *buttons: h.Node) -> h.Element:
     role = "alert" if tone in ("warning", "error") else "status"
-    return h.div(class_=["notice", tone], role=role)[icon(TONE_ICONS[tone]), h.p[message], buttons]
+    scrolls = isinstance(message, str) and len(message) > LONG_MESSAGE
+    text = h.p(tabindex="0" if scrolls else None)[message]
+    return h.div(class_=["notice", tone], role=role)[icon(TONE_ICONS[tone]), text, buttons]
 
 
 def empty_state(symbol: str, title: str, text: str, *buttons: h.Node) -> h.Element:

@@ -67,7 +67,8 @@ def _show_stray_errors(scope: Scope, notices: Notices) -> None:
 
     def from_script(event: Js) -> None:
         # The browser's own warnings, such as that about resize observers, come without an error.
-        if event.error:
+        # One with a code is the kernel's report to `window.pinion`, which the page has had as well.
+        if event.error and not hasattr(event.error, "code"):
             notices.toast(f"Something went wrong in Pinion: {event.message}", "error")
 
     asyncio.get_running_loop().set_exception_handler(from_loop)

@@ -26,11 +26,14 @@ def test_settings_say_what_failed_and_keep_the_key_where_they_are_told(page):
         assert model.key not in page.evaluate("JSON.stringify({...sessionStorage})")
 
 
-def test_a_conversation_streams_stops_fails_and_comes_back(page):
+def test_a_conversation_streams_stops_fails_and_comes_back(page, site_url):
     script = [
         Say("OK."),
         Say("![x](/missing.png) <b>raw</b> **bold**", call("run_command", command="echo li''ve; sleep 100")),
         Refuse(400, "The model is asleep."),
+        Say(
+            "", call("run_command", command=f"touch /tmp/m; mount -t fetch {site_url}static/logo.svg /tmp/m")
+        ),
         Say("Half of a reply that never ends", stall=3),
     ]
     app = Workbench(page).visit("/?open=agent")
@@ -49,7 +52,10 @@ def test_a_conversation_streams_stops_fails_and_comes_back(page):
 
         app.press("New conversation")
         app.give_task("Second task")
+        expect(agent).to_contain_text(f"The agent asks to reach {site_url.rstrip('/')}")
+        app.press("Refuse")
         expect(agent).to_contain_text("Half of")
+        expect(agent).to_contain_text("You refused.")
         page.keyboard.press("Escape")
         expect(agent.get_by_role("button", name="Send")).to_be_visible()
 
