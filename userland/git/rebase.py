@@ -63,7 +63,8 @@ class Rebase:
         id = await lookup(self._repo, rest.split()[0], "commit") if rest and verb in _VERBS.values() else None
         if id is None:
             raise Refusal(
-                f"invalid line: {line}\nYou can fix this with 'git rebase --edit-todo' and then run 'git rebase --continue'."
+                f"invalid line: {line}\n"
+                "You can fix this with 'git rebase --edit-todo' and then run 'git rebase --continue'."
             )
         return verb, id
 
@@ -156,7 +157,8 @@ class Rebase:
                 await repo.session.warn(f"Executing: {subject}")
                 if await repo.session.run(["sh", "-c", subject], repo.work.top):
                     raise Stop(
-                        f"warning: execution failed: {subject}\nYou can fix the problem, and then run\n\n  git rebase --continue\n"
+                        f"warning: execution failed: {subject}\n"
+                        "You can fix the problem, and then run\n\n  git rebase --continue\n"
                     )
             return verb == "break"
         commit, head = await repo.objects.commit(subject), await require_head(repo)

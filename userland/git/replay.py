@@ -45,9 +45,9 @@ async def already_applied(repo: Repository, commits: list[Commit], upstream: lis
     found = set()
     for commit in commits if by_paths else ():
         paths = await _paths(repo, commit)
-        if paths and paths in by_paths:
-            if await _patch_id(repo, commit) in [await _patch_id(repo, other) for other in by_paths[paths]]:
-                found.add(commit.id)
+        others = [await _patch_id(repo, other) for other in by_paths.get(paths, ()) if paths]
+        if others and await _patch_id(repo, commit) in others:
+            found.add(commit.id)
     return found
 
 

@@ -70,7 +70,8 @@ def matcher(pattern: str, syntax: str = "EXTENDED", ignore_case: bool = False) -
 
 async def all_tips(repo: Repository, prefix: str = "refs/") -> list[str]:
     """The commits that the refs under `prefix` lead to; for all refs, HEAD too."""
-    ids = [*(await repo.refs.all(prefix)).values(), await repo.head() if prefix == "refs/" else None]
+    named = [id for name, id in (await repo.refs.all(prefix)).items() if not name.startswith("refs/replace/")]
+    ids = [*named, await repo.head() if prefix == "refs/" else None]
     peeled = [await repo.objects.peel(id) for id in ids if id]
     return [id for kind, id in peeled if kind == "commit"]
 

@@ -68,6 +68,10 @@ class Session:
         return 1 in self.task.fds and self.task.fds[1].terminal is not None
 
     @property
+    def paged(self) -> bool:
+        return self._pager is not None
+
+    @property
     def columns(self) -> int:
         terminal = self.task.fds[1].terminal if self.on_terminal else None
         given = self.task.env.get("COLUMNS", "")

@@ -91,6 +91,7 @@ async def read_status(
     others, hidden = found.untracked, found.ignored if ignored else []
     if untracked == "normal":
         others, hidden = found.collapsed(others), found.collapsed(hidden, others)
+        others = [path for path in others if path.rstrip("/") not in index]
     conflicts = {path: index.conflicts[path] for path in in_order(pathspec.select(index.conflicts))}
     before, after = unstaged_sides(index, found)
     unstaged = await compare(repo, before, after, None)

@@ -64,7 +64,7 @@ def _verdict(status: Status, untracked: bool) -> str:
 async def _heading(repo: Repository, status: Status) -> list[str]:
     if status.branch:
         tracking = await standing(repo, status.branch) if status.head else None
-        return [f"On branch {status.branch}", *(tracking.explained().split("\n") + [""] if tracking else [])]
+        return [f"On branch {status.branch}", *([*tracking.explained().split("\n"), ""] if tracking else [])]
     if onto := (await repo.directory.text("rebase-merge/onto")).strip():
         return [
             f"{repo.session.paint(_RED, 'interactive rebase in progress; onto ')}{await repo.abbreviate(onto)}"
@@ -98,7 +98,7 @@ async def _operation(repo: Repository, status: Status) -> list[str]:
             step = f"fix conflicts and {resume}" if status.conflicts else f"all conflicts fixed: {resume}"
             return [
                 f"You are currently {doing} commit {await repo.abbreviate(id)}."
-                if id
+                if id and not todo
                 else f"{name.capitalize()} currently in progress.",
                 f"  ({step if id else resume + ' to continue'})",
                 f'  (use "git {name} --skip" to skip this patch)',
@@ -229,7 +229,8 @@ def short_status(repo: Repository, status: Status, prefix: str, nul: bool) -> li
 
 async def second_porcelain(repo: Repository, status: Status, with_branch: bool, nul: bool) -> list[str]:
     """`--porcelain=v2`."""
-    lines, name = [], str if nul else repo.shown
+    lines: list[str] = []
+    name = str if nul else repo.shown
     if with_branch:
         lines += (
             f"# branch.oid {status.head or '(initial)'}",

@@ -29,6 +29,7 @@ PACK_THRESHOLD = 100
 """From this many new objects on, one pack is written instead of a file each."""
 _MAX_PENDING = 32 << 20
 _MAX_TREES = 4096
+_STAND_INS = "objects/info/stand-ins"
 
 
 class Promisor(Protocol):
@@ -54,6 +55,7 @@ class ObjectStore:
         self._loose: dict[str, dict[str, int]] = {}
         self._commits: dict[str, Commit] = {}
         self._trees: dict[str, dict[str, Entry]] = {}
+        self._stand_ins: dict[str, str] | None = None
 
     # Reading
 
@@ -85,11 +87,12 @@ class ObjectStore:
         for pack in await self._all_packs():
             if (offset := pack.offset(id)) is not None:
                 return await pack.read(offset)
-        return None
+        stand_in = (await self._all_stand_ins()).get(id)
+        return await self.find(stand_in) if stand_in else None
 
     async def has(self, id: str) -> bool:
         """Whether the object is here. Nothing is fetched."""
-        return id in self._pending or await self._is_stored(id)
+        return id in self._pending or await self._is_stored(id) or id in await self._all_stand_ins()
 
     async def prefetch(self, ids: Iterable[str], kind: str = "blob") -> None:
         """Call this before reading many objects, so that a lazy clone asks for them together."""
@@ -117,6 +120,10 @@ class ObjectStore:
             await self._task.pause()
         return self._commits[id]
 
+    def commits_read(self) -> list[Commit]:
+        """In the order in which they were first asked for."""
+        return list(self._commits.values())
+
     async def tag(self, id: str) -> Tag:
         return parse_tag(id, (await self.read(id, "tag"))[1])
 
@@ -135,7 +142,7 @@ class ObjectStore:
     async def starting_with(self, prefix: str) -> set[str]:
         fan = prefix[:2]
         ids = {fan + name for name in await self._loose_names(fan) if name.startswith(prefix[2:])}
-        ids.update(id for id in self._pending if id.startswith(prefix))
+        ids.update(id for id in (*self._pending, *await self._all_stand_ins()) if id.startswith(prefix))
         return ids.union(*(pack.starting_with(prefix) for pack in await self._all_packs()))
 
     # Writing
@@ -149,6 +156,14 @@ class ObjectStore:
             if self._pending_size > _MAX_PENDING:
                 await self.flush()
         return id
+
+    async def write_as(self, id: str, kind: str, data: bytes) -> None:
+        """As `write`. If `data` only approximates the object `id`, it stands in for that from now on."""
+        if (actual := await self.write(kind, data)) != id and not await self.has(id):
+            await self.flush()
+            await self._directory.write(f"refs/replace/{id}", actual + "\n")  # How real git learns of it.
+            await self._directory.append(_STAND_INS, f"{id} {actual}\n")
+            self._stand_ins = None
 
     def hold(self, data: bytes) -> str:
         """Make a blob readable by its id for as long as this store lives, without storing it."""
@@ -192,6 +207,13 @@ class ObjectStore:
         if id[2:] in await self._loose_names(id[:2]):
             return True
         return any(pack.offset(id) is not None for pack in await self._all_packs())
+
+    async def _all_stand_ins(self) -> dict[str, str]:
+        if self._stand_ins is None:
+            ids = (await self._directory.text(_STAND_INS)).split()
+            pairs = dict(zip(ids[::2], ids[1::2], strict=False))
+            self._stand_ins = {id: actual for id, actual in pairs.items() if actual not in pairs}
+        return self._stand_ins
 
     async def _loose_names(self, fan: str) -> dict[str, int]:
         if fan not in self._loose:

@@ -3,6 +3,7 @@
 import base64
 import re
 import zlib
+from dataclasses import replace
 
 from userland.diff.apply import Patcher
 from userland.diff.hunks import DELETE, INSERT, KEEP, Hunk
@@ -120,7 +121,9 @@ def _report(repo: Repository, args: Args, named: list[tuple[FilePatch, str, str]
         rows.append(stat.Tally(change, added, removed, patch.binary))
     parts = {
         "stat": stat.histogram(repo, rows, 80) + stat.totals(rows),
-        "numstat": "".join(stat.numstat(repo, row, False) for row in rows),
+        "numstat": "".join(
+            stat.numstat(repo, replace(row, change=replace(row.change, source="")), False) for row in rows
+        ),
         "summary": "".join(stat.summary(repo, row.change) for row in rows),
     }
     repo.session.print("".join(text for key, text in parts.items() if key in args), end="")
@@ -217,8 +220,7 @@ class _Application:
         return (
             "unidiff-zero" in self._args
             or any(marker == KEEP for marker, _ in hunk.runs)
-            or data.endswith(b"".join(hunk.old))
-            and (bool(hunk.old) or not data)
+            or data == b"".join(hunk.old)
         )
 
     def _patched_binary(self, patch: FilePatch, data: bytes, path: str) -> bytes:

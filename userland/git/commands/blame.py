@@ -18,7 +18,7 @@ from userland.git.subcommand import Args, Subcommand
 from userland.git.trees import entry_at, write_tree
 
 _OPTIONS = """
-    -L START,END  only these lines; each is a number or /REGEX/, and END may be +COUNT
+    -L RANGE  only the lines START,END; each is a number or /REGEX/, and END may be +COUNT
     -w, --ignore-all-space  ignore white space
     -s  show no author and no date
     -e, --show-email  show addresses instead of names

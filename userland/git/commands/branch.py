@@ -91,7 +91,8 @@ async def _delete(repo: Repository, args: Args, name: str, force: bool) -> int:
     elif not (force or remote):
         into = await repo.refs.get(upstream_of(repo, name) or "HEAD") or await repo.head()
         if not (into and await is_ancestor(repo.objects, id, into)):
-            problem = f"The branch '{name}' is not fully merged.\nIf you are sure you want to delete it, run 'git branch -D {name}'."
+            problem = f"The branch '{name}' is not fully merged.\n"
+            problem += f"If you are sure you want to delete it, run 'git branch -D {name}'."
     if problem or not id:
         await repo.session.warn(f"error: {problem}")
         return 1

@@ -83,7 +83,7 @@ _COMMIT_OPTIONS = """
 async def commit_tree(repo: Repository, args: Args) -> int:
     tree = await resolve(repo, args.expect(1, 1)[0], "tree")
     parents = dict.fromkeys([await resolve(repo, name) for name in args.all("p")])
-    message = await message_from(repo, args.all("m"), args.get("F", None if "m" in args else "-"))
+    message = await message_from(repo, args.all("m"), args.get("F") if "m" in args else args.get("F", "-"))
     repo.session.print(await write_commit(repo, tree, parents, message or "", unsigned=True))
     return 0
 
@@ -92,7 +92,7 @@ _INDEX_OPTIONS = """
     --add  accept new files
     --remove  accept files that have gone
     --force-remove  remove files from the index even if they exist
-    --cacheinfo=MODE,ID,PATH  put in this entry
+    --cacheinfo=ENTRY  put in the entry MODE,ID,PATH
     --chmod=+x|-x  set the executable bit
     --assume-unchanged  stop looking at these files
     --no-assume-unchanged  look at them again

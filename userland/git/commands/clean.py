@@ -32,7 +32,7 @@ async def clean(repo: Repository, args: Args) -> int:
     )
     extra = Ignore().below("", parse_rules("\n".join(args.all("exclude"))))
     ignored = set() if "x" in args else set(found.ignored)
-    doomed, spared = [], [repo.prefix]
+    doomed, spared = list[str](), [repo.prefix]
     for path in [*found.untracked, *found.ignored, *found.empty]:
         hidden = path in ignored or (
             path in found.empty and "x" not in args and await repo.work.is_ignored(path[:-1], True)

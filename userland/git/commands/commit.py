@@ -9,6 +9,7 @@ from userland.git.errors import GitError, Stop
 from userland.git.history import Walk
 from userland.git.index import Index
 from userland.git.objects import Commit, Files, Signature
+from userland.git.paths import in_order
 from userland.git.repository import Repository
 from userland.git.revisions import all_tips, lookup, matcher
 from userland.git.staging import require_matches, stage
@@ -112,6 +113,8 @@ async def _gather(repo: Repository, args: Args, head: str | None) -> tuple[Index
     require_matches(pathspec, [*files, *index.files, *index.conflicts] if pathspec else ())
     if pathspec or "all" in args:
         await stage(repo, index, pathspec, untracked=False)
+    for path in in_order(index.conflicts):
+        repo.session.print(f"U\t{path}")
     committing.require_resolved(index, "Committing")
 
     def chosen(index: Index) -> Files:

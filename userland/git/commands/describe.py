@@ -50,7 +50,8 @@ async def _names(repo: Repository, args: Args) -> dict[str, str]:
             if commit != id or args.last_of("tags", "all"):
                 rank = commit != id, ref.startswith(TAGS), tagger.time if tagger else 0
                 ranked.append((rank, commit, ref.removeprefix("refs/") if "all" in args else name))
-    return {commit: name for _, commit, name in sorted(reversed(ranked), key=lambda row: row[0])}
+    ranked.sort(key=lambda row: row[0], reverse=True)
+    return {commit: name for _, commit, name in reversed(ranked)}
 
 
 async def _describe(repo: Repository, args: Args, names: dict[str, str], id: str) -> str:

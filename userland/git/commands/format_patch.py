@@ -85,5 +85,6 @@ def _letter(repo: Repository, commit: Commit, prefix: str) -> str:
     )
     return (
         f"From {commit.id} Mon Sep 17 00:00:00 2001\nFrom: {_header_text(commit.author.name)} <{commit.author.email}>\n"
-        f"Date: {show_date(commit.author, 'rfc', 0, repo.task.env)}\n{title}\n{'' if commit.message.isascii() else _MIME}\n{body}"
+        f"Date: {show_date(commit.author, 'rfc', 0, repo.task.env)}\n{title}\n"
+        f"{'' if commit.message.isascii() else _MIME}\n{body}"
     )

@@ -1,5 +1,7 @@
 """git merge."""
 
+import re
+
 from userland.diff.merge import Favour
 from userland.git import committing
 from userland.git.checkout import WouldOverwrite, switch_files
@@ -209,7 +211,9 @@ async def _title(repo: Repository, name: str) -> str:
     kinds = {HEADS: "branch", REMOTES: "remote-tracking branch", TAGS: "tag"}
     kind = next((kind for prefix, kind in kinds.items() if ref.startswith(prefix)), "commit")
     what = f"{kind} '{short_name(ref) if '@{' in name else name}'"
-    if name == "FETCH_HEAD":
+    if (early := re.fullmatch(r"(.+?)(?:\^+|~[0-9]*)", name)) and await repo.refs.get(HEADS + early[1]):
+        what = f"branch '{early[1]}' (early part)"
+    elif name == "FETCH_HEAD":
         what = (await repo.directory.text(name)).partition("\n")[0].split("\t")[-1].removesuffix(" of .")
     title = f"Merge {what}{'' if branch in ('master', 'main') else ' into ' + branch}\n"
     if id := await lookup(repo, name, "tag"):

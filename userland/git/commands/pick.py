@@ -171,7 +171,8 @@ class _Sequence:
             await repo.refs.set(_HEADS[name], commit.id)
         if merged.conflicts:
             advice = hint(
-                f'After resolving the conflicts, mark them with\n"git add/rm <pathspec>", then run\n"git {name} --continue".\n'
+                f'After resolving the conflicts, mark them with\n"git add/rm <pathspec>", then run\n'
+                f'"git {name} --continue".\n'
                 f'You can instead skip this commit with "git {name} --skip".\n'
                 f'To abort and get back to the state before "git {name}",\nrun "git {name} --abort".'
             )
@@ -181,9 +182,9 @@ class _Sequence:
             )
         if "no-commit" in args:
             return 0
-        if merged.files == merged.ours and "keep-redundant-commits" not in args:
-            if "allow-empty" not in args or commit.tree != await repo.tree_of(parent):
-                return await run_subcommand(repo.session, ["commit", "--no-edit", "--no-verify"])
+        was_empty = "allow-empty" in args and commit.tree == await repo.tree_of(parent)
+        if merged.files == merged.ours and not (was_empty or "keep-redundant-commits" in args):
+            return await run_subcommand(repo.session, ["commit", "--no-edit", "--no-verify"])
         if args.switch("edit", self._reverts and repo.session.on_terminal):
             return await run_subcommand(repo.session, ["commit", "--edit", "--no-verify", "--allow-empty"])
         tree, author = await write_tree(repo.objects, merged.files), None if self._reverts else commit.author

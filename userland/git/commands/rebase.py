@@ -71,7 +71,8 @@ async def rebase(repo: Repository, args: Args) -> int:
     upstream_name = names[0] if names else upstream_of(repo, branch or "")
     if upstream_name is None:
         raise Stop(
-            "There is no tracking information for the current branch.\nPlease specify which branch you want to rebase against."
+            "There is no tracking information for the current branch.\n"
+            "Please specify which branch you want to rebase against."
         )
     upstream = await _commit(repo, upstream_name, "invalid upstream")
     tip = await _commit(repo, names[1], "no such branch/commit") if names[1:] else await require_head(repo)

@@ -43,9 +43,9 @@ def _in_place(words: list[str]) -> list[str]:
 @Subcommand("rev-parse", "[OPTION]... [REVISION]...", _OPTIONS, prepare=_in_place)
 async def rev_parse(repo: Repository, args: Args) -> int:
     names, form = args.all("revision"), ""
-    if verifying := bool(args.last_of("verify", "short")):
-        if len(names) != 1 or not await lookup(repo, names[0].removeprefix("^")):
-            raise GitError("", 1) if "quiet" in args else GitError("Needed a single revision")
+    verifying = bool(args.last_of("verify", "short"))
+    if verifying and (len(names) != 1 or not await lookup(repo, names[0].removeprefix("^"))):
+        raise GitError("", 1) if "quiet" in args else GitError("Needed a single revision")
     for key, value in sorted(args.given, key=lambda pair: verifying and pair[0] == "revision"):
         if key in ("abbrev-ref", "symbolic-full-name", "short"):
             form = key if form != "abbrev-ref" else form
@@ -101,5 +101,5 @@ def _fact(repo: Repository, key: str, value: str) -> str:
         "is-shallow-repository": bool(repo.objects.shallow),
         "show-object-format": "sha1",
     }
-    fact = facts[key] if key in facts else repo.work.top or "/"
+    fact = repo.work.top or "/" if key == "show-toplevel" else facts[key]
     return fact if isinstance(fact, str) else str(fact).lower()

@@ -74,9 +74,12 @@ async def switch(repo: Repository, args: Args) -> int:
 async def checkout(repo: Repository, args: Args) -> int:
     new = args.get("b") or args.get("B") or args.get("orphan")
     name = args.before[0] if args.before else "HEAD"
-    if len(args.before) < 2 and not args.after:
-        if target := await _target(repo, args, name, new, "B" in args):
-            return await _go(repo, args, target)
+    if (
+        len(args.before) < 2
+        and not args.after
+        and (target := await _target(repo, args, name, new, "B" in args))
+    ):
+        return await _go(repo, args, target)
     if new or "detach" in args:
         raise GitError(f"'{name}' is not a commit and a branch '{new or 'HEAD'}' cannot be created from it")
     tree = await lookup(repo, await expand_previous(repo, name), "tree") if args.before else None
@@ -167,8 +170,9 @@ async def _announcement(
     repo: Repository, args: Args, target: _Target, old_branch: str | None, existed: bool
 ) -> str:
     if target.branch is None:
-        note = f"Note: switching to '{target.name}'.\n\nYou are in 'detached HEAD' state. To keep commits that you make here, "
-        note += "create a branch\nwith 'git switch -c <new-branch-name>'. To go back, use 'git switch -'.\n\n"
+        note = f"Note: switching to '{target.name}'.\n\nYou are in 'detached HEAD' state. "
+        note += "To keep commits that you make here, create a branch\n"
+        note += "with 'git switch -c <new-branch-name>'. To go back, use 'git switch -'.\n\n"
         advised = old_branch and "detach" not in args and repo.config.flag("advice.detachedhead", True)
         return f"{note if advised else ''}HEAD is now at {await repo.describe(target.commit or '')}"
     if target.branch == old_branch:

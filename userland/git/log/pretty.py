@@ -160,7 +160,9 @@ class Pretty:
             elif name[0] == "C":
                 automatic = name == "C(auto)"
                 words = name[1:].strip("()")
-                if not automatic and (self._coloured or words.startswith("always,")):
+                if automatic and self._coloured and text:
+                    text += "\x1b[m"
+                elif not automatic and (self._coloured or words.startswith("always,")):
                     text += colour_code(words.rpartition(",")[2])
             else:
                 value = await self._value(name, commit, note, automatic)

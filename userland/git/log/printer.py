@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from kernel.text import encode
 from userland.diff.changes import split_lines
+from userland.git.diff.changes import FileChange
 from userland.git.diff.combined import combined_patch
 from userland.git.diff.options import DiffOptions
 from userland.git.diff.output import render, select_changes
 from userland.git.log.graph import Graph
 from userland.git.log.pretty import Pretty, ReflogNote
 from userland.git.objects import Commit
-from userland.git.paths import in_order
 from userland.git.pathspec import EVERYTHING, Pathspec
 from userland.git.repository import Repository
 from userland.git.subcommand import Args
@@ -81,8 +81,8 @@ class Printer:
         parents = await self._repo.objects.parents(commit) if self._diff.formats else ()
         if len(parents) > 1 and self._merges == "m" and not self._graph:
             for parent in parents:
-                if body := await self._against(parent, commit, pathspec, self._diff):
-                    self._emit(await self.pretty.format(commit, note, mark, parent), body)
+                if changes := await self._against(parent, commit, pathspec, self._diff):
+                    self._emit(await self.pretty.format(commit, note, mark, parent), changes)
         else:
             body = await self._differences(commit, parents, pathspec) if self._diff.formats else None
             self._emit(
@@ -90,12 +90,17 @@ class Printer:
             )
         await self._repo.session.drain()
 
+    async def _changes(
+        self, parent: str | None, commit: Commit, pathspec: Pathspec, options: DiffOptions
+    ) -> list[FileChange]:
+        repo = self._repo
+        old, new = await differing_files(repo.objects, await repo.tree_of(parent), commit.tree, pathspec)
+        return await select_changes(repo, old, new, options)
+
     async def _against(
         self, parent: str | None, commit: Commit, pathspec: Pathspec, options: DiffOptions
     ) -> bytes:
-        repo = self._repo
-        old, new = await differing_files(repo.objects, await repo.tree_of(parent), commit.tree, pathspec)
-        return await render(repo, await select_changes(repo, old, new, options), options)
+        return await render(self._repo, await self._changes(parent, commit, pathspec, options), options)
 
     async def _differences(self, commit: Commit, parents: Sequence[str], pathspec: Pathspec) -> bytes | None:
         repo, options = self._repo, self._diff
@@ -105,18 +110,15 @@ class Printer:
             return None
         counts = replace(options, formats=options.formats - {"patch", "raw", "name-only", "name-status"})
         body = await self._against(parents[0], commit, pathspec, counts) if counts.formats else b""
-        sides = [
-            await differing_files(repo.objects, await repo.tree_of(id), commit.tree, pathspec)
-            for id in parents
-        ]
-        paths = in_order(set.intersection(*(old.keys() | new.keys() for old, new in sides)))
+        sides = [{c.path: c for c in await self._changes(id, commit, pathspec, options)} for id in parents]
+        paths = [path for path in sides[0] if all(path in side for side in sides)]
         body += b"\n" * bool(body and paths and "patch" in options.formats)
         for path in paths:
-            before, after = [old.get(path) for old, _ in sides], sides[0][1].get(path)
+            before, after = [side[path].old for side in sides], sides[0][path].new
             if "patch" in options.formats:
                 body += await combined_patch(repo, path, before, after, options)
             elif options.formats - counts.formats:
-                status = "".join("D" if not after else "M" if entry else "A" for entry in before) + "\t"
+                status = "".join(side[path].status for side in sides) + "\t"
                 body += encode(
                     ("" if "name-only" in options.formats else status) + repo.quote(path) + self._end
                 )
