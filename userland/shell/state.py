@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Coroutine, Mapping
+from collections.abc import Awaitable, Coroutine, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from time import monotonic, time
 from typing import Any, TypeVar
@@ -20,6 +21,7 @@ from userland.shell.execution.jobs import JobTable
 from userland.shell.execution.programs import SystemProgram
 from userland.shell.execution.steps import Outcome
 from userland.shell.expansion.arithmetic import immediate_key_code
+from userland.shell.limits import MAX_EXPANSION_DEPTH
 from userland.shell.options import DEFAULT_OPTIONS, LETTERS, SET_OPTIONS
 from userland.shell.predicates import check_files
 from userland.shell.syntax import tree
@@ -73,7 +75,7 @@ class Shell(Variables):
     """
 
     __slots__ = (
-        "aliases", "arithmetic_depth", "call", "current", "depth", "family", "final", "functions", "has_globs",
+        "aliases", "expansion_depth", "call", "current", "depth", "family", "final", "functions", "has_globs",
         "input_redirected", "job_table", "last_argument", "last_background", "loop_depth", "loops_to_leave", "name",
         "options", "outer_depth", "parent", "pending_signals", "positional", "random_state", "running_traps",
         "settings", "staged_values", "status", "status_before_trap", "statuses", "subshell_level", "substituted",
@@ -110,7 +112,7 @@ class Shell(Variables):
         self.task = task
         self.owner = object()
         self.turns_left = TURNS_BETWEEN_CLOCK_CHECKS
-        self.depth = self.loop_depth = self.loops_to_leave = self.arithmetic_depth = (
+        self.depth = self.loop_depth = self.loops_to_leave = self.expansion_depth = (
             self.substitution_status
         ) = 0
         self.has_globs = self.trampolined = self.input_redirected = False
@@ -231,7 +233,19 @@ class Shell(Variables):
         return evaluate(self, expression)
 
     def key(self, name: str, subscript: str) -> Key:
-        return immediate_key_code(name, subscript)(self)
+        with self.expanding(name):
+            return immediate_key_code(name, subscript)(self)
+
+    @contextmanager
+    def expanding(self, name: str) -> Iterator[None]:
+        """Surrounds the expansion of text from a variable, which may lead back to that variable."""
+        if self.expansion_depth >= MAX_EXPANSION_DEPTH:
+            raise ShellError(f"{name}: expression recursion level exceeded")
+        self.expansion_depth += 2  # A level of this takes more stack than one of arithmetic.
+        try:
+            yield
+        finally:
+            self.expansion_depth -= 2
 
     def unbound(self, name: str) -> str:
         """Returns what an unset parameter expands to, unless that is an error."""

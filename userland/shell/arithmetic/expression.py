@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from userland.shell.arithmetic.emit import ELEMENT, HOLE, NUMBER, VARIABLE, Emitter, ShapeError
 from userland.shell.arithmetic.numbers import ExpressionError, divide, literal, power, remainder, wrap
 from userland.shell.errors import ShellError
-from userland.shell.limits import MAX_ARITHMETIC_DEPTH, MAX_ARITHMETIC_TOKENS
+from userland.shell.limits import MAX_EXPANSION_DEPTH, MAX_ARITHMETIC_TOKENS
 from userland.shell.syntax.parser import Parser
 from userland.shell.syntax.scanner import NAME
 from userland.shell.templates import Writer, define, statements, with_parameters
@@ -41,13 +41,13 @@ def evaluate(sh: Shell, text: str) -> int:
     """Evaluates text that came from a variable or an argument, and so may name further expressions."""
     if text.isdigit() and text.isascii():
         return literal(text, text)
-    if sh.arithmetic_depth >= MAX_ARITHMETIC_DEPTH:
+    if sh.expansion_depth >= MAX_EXPANSION_DEPTH:
         raise ExpressionError(text, "expression recursion level exceeded", text)
-    sh.arithmetic_depth += 1
+    sh.expansion_depth += 1
     try:
         return compile_expression(text.replace(HOLE_MARK, ""))(sh)
     finally:
-        sh.arithmetic_depth -= 1
+        sh.expansion_depth -= 1
 
 
 @lru_cache(maxsize=2048)

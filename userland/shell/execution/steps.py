@@ -74,7 +74,8 @@ def _trampoline(sh: Shell, first: Coroutine[Any, Any, int]) -> Generator[Any, An
             value, failure = done.value, None
             del stack[-1]
         except BaseException as raised:
-            failure = raised.with_traceback(None) if isinstance(raised, AbortError) else raised
+            # Freeing a traceback through thousands of frames would itself overflow a browser's stack.
+            failure = raised.with_traceback(None) if len(stack) > 1 else raised
             del stack[-1]
         else:
             value = failure = None

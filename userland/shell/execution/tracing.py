@@ -25,7 +25,8 @@ async def expand_prompt(sh: Shell, text: str) -> str:
     saved = sh.options, sh.status, sh.substitution_status
     sh.options -= {"xtrace"}
     try:
-        expanded: str = await value_of(string_piece(text, Context.DOUBLE_QUOTED).code, sh)
+        with sh.expanding(text):
+            expanded: str = await value_of(string_piece(text, Context.DOUBLE_QUOTED).code, sh)
     finally:
         sh.options, sh.status, sh.substitution_status = saved
     return expanded

@@ -179,13 +179,16 @@ def _indirect(parameter: Parameter, quoted: bool) -> Code:
         return _target_code(target, target == "!" + label, parameter.operator, operands, quoted)
 
     resolved = applied(resolve, _source(parameter))
-    if not waits(parameter_piece(replace(parameter, prefix=""), quoted).code):
-        return lambda sh: value_now(resolved(sh), sh)
 
-    async def run(sh: Shell) -> Any:
-        return await value_of(await value_of(resolved, sh), sh)
+    def run(sh: Shell) -> Any:
+        with sh.expanding(label):
+            return value_now(resolved(sh), sh)
 
-    return run
+    async def run_waiting(sh: Shell) -> Any:
+        with sh.expanding(label):
+            return await value_of(await value_of(resolved, sh), sh)
+
+    return run_waiting if waits(parameter_piece(replace(parameter, prefix=""), quoted).code) else run
 
 
 @lru_cache(maxsize=256)

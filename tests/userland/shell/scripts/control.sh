@@ -1,0 +1,86 @@
+#### loops and their statuses
+for i in; do :; done; echo $?; for i in 1 2 3; do false; done; echo $?; i=0; while ((i++ < 3)); do (exit $i); done; echo $?; until ((i-- == 0)); do echo -n $i; done; set -- a b; for x; do echo $x; done; for ((;;)) { break; }
+#### break and continue
+for i in 1 2 3 4; do for j in a b c; do [ $j = b ] && continue 2; [ $i = 4 ] && break 2; echo $i$j; done; echo never; done; echo $?
+for ((i = 0; i < 6; i++)); do if ((i % 2)); then continue; elif [[ $i == 4 ]]; then eval break; fi; echo $i; done; i=0; while ((++i)); [ $i -gt 3 ] && break; true; do echo -n $i; done; echo
+#### return from within loops
+f() { for i in 1 2 3; do while :; do case $i in 3) return 7;; esac; break; done; done; echo no; }; f; echo $?; f; echo $?; g() { false; return; }; g; echo $?; h() (return 3); h; echo $?
+#### case
+for w in a.c x '*' '' B 5 'a b'; do case $w in *.c|*.h) echo source;; \*) echo star;; '') echo empty;; [[:upper:]]) ;; [0-9]) false;; "a b") echo spaced;; (*) echo other;; esac; echo $?; done
+case a in a) echo 1;& b) echo 2;;& c) echo 3;; *) echo 4; esac; p='a*'; case abc in "$p") echo no;; $p) echo yes;; esac; shopt -s nocasematch; for w in A A; do case $w in a) echo folded;; esac; [[ $w == a ]] && echo too; done
+#### conditional expressions
+for k in 1 2; do s='a b' n=010 p='a*'; [[ $s == a* && $s != "$p" && $s == $p ]]; echo $?; [[ n -eq 8 && $n -lt 3*3 && ! ( -z $s || $e ) ]]; echo $?; [[ a < b && 10 < 9 ]]; echo $?; [[ -f case.sh && ! -d case.sh ]]; echo $?; [[ $s == @(x|a?b) ]]; echo $?; [[ $k -gt 1 || $((z++)) ]]; echo $z; done
+#### regular expressions
+re='^([a-z]+)-([0-9]+)(x)?$'; [[ ab-12 =~ $re ]]; declare -p BASH_REMATCH; [[ a.c =~ "a.c" && ! abc =~ "a.c" && ! abc =~ a\.c ]]; echo $?; [[ 'a b' =~ ^(a|z)\ (b)$ ]]; echo ${BASH_REMATCH[2]}; [[ x =~ y ]]; echo ${#BASH_REMATCH[@]}; bad='('; [[ x =~ $bad ]]; echo $?; [[ '\' =~ ["."] ]]; echo $?; [[ ']' =~ []] && '[a]' =~ \[(.*)\] ]]; echo $?
+#### test
+t() { test "$@"; echo -n $?; }; t; t ''; t -n; t ! ''; t -z ''; t a = a; t ! a = a; t '(' a ')'; t 1 -lt 2 -a 3 -gt 4 -o x; t ! '(' a != b ')'; t x -eq 1; t a b; t ' 1' -eq 1; t -e case.sh -a -s case.sh; t = = =; t -v HOME; echo
+for v in 5 5 '' 07 x '1 2'; do [ $v -lt 6 ]; echo -n $?; [ "$v" -ge 6 ]; echo -n $?; [ "$v" = 5 ]; echo -n $?; [ -z "$v" ]; echo $?; done
+#### functions take the place of builtins
+for k in 1 2 3; do [ $k -eq 2 ]; echo $?; function [ { return 9; }; done; echo() { builtin echo "<$*>"; }; echo a; x=$(echo b); command echo "$x"; echo c | cat; unset -f echo; echo d
+#### deep recursion
+down() { if (($1)); then down $(($1 - 1)); else sleep 0.01; echo ${#FUNCNAME[@]}; return 3; fi; }; down 1500; echo $?; fact() { (($1 < 2)) && echo 1 || echo $(($1 * $(fact $(($1 - 1))))); }; fact 60
+#### FUNCNEST
+FUNCNEST=5; f() { echo -n .; f; }; f; echo same line
+echo $?
+#### set -e and its exceptions
+set -e; false || true; ! true; false && true; if false; then :; fi; while false; do :; done; false | true; f() { false; echo in; }; f && echo ok; x=$(false; echo sub); echo $x; g() { local v=$(false); }; g; { false && true; }; echo before; (false; echo no); echo no
+#### set -e in loops and functions
+set -e; f() { ((i < 3)); echo $i; }; for i in 1 2 4 2; do f || echo caught; done; for i in 1 2 3; do f; done; echo no
+#### set -e and assignments
+set -eo pipefail; shopt -s inherit_errexit; trap 'echo exit $?' EXIT; if x=$(false; echo a); then echo $x; fi; false | true || echo piped; y=$(false; echo b); echo no
+#### the ERR trap
+trap 'echo "err $? line $LINENO: $BASH_COMMAND"' ERR; false; f() { false; true; }; f; g() { return 2; }
+g; set -E; f; (exit 4); false || true; [[ a == b ]]; ((0)); false > /dev/null
+#### the EXIT trap
+(trap 'echo sub' EXIT; exit 2); echo $?; x=$(trap 'echo captured' EXIT); echo $x; f() { local l=seen; trap 'echo "$l $?"; exit 5' EXIT; exit 3; }; f
+#### DEBUG and RETURN traps
+f() { trap 'echo leaving' RETURN; echo body; }; f; trap - RETURN; trap 'echo "> $BASH_COMMAND"' DEBUG; x=1; for i in a; do [[ $x ]]; done; trap - DEBUG; echo end
+#### signals
+trap 'echo got $?' USR1; kill -USR1 $$; echo after; trap '' TERM; kill $$; trap -p USR1 TERM; trap - TERM USR1; { (trap 'echo cleanup' EXIT; kill -TERM $BASHPID; echo no); } 2> /dev/null; echo $?; kill -l 15 INT 130
+#### a signal interrupts wait
+trap 'echo trapped' USR1; sleep 5 & long=$!; (sleep 0.2; kill -USR1 $$) & wait $long; echo $?; kill $long; wait $long; echo $?
+#### jobs
+(exit 3) & a=$!; { sleep 0.05; exit 4; } & b=$!; wait $b; echo $?; wait $a; echo $?; sleep 5 & sleep 0.1 & wait -n; jobs -r | cut -c5-; kill %1; wait; wait 999999; echo $?
+#### pipelines
+yes | head -n 2; echo "${PIPESTATUS[@]}"; while :; do echo y; done | head -n 1; v=1; echo 2 | read v; echo $v; shopt -s lastpipe; echo 3 | read v; echo $v; ! false | false; echo $?; { echo e >&2; } |& tr e E; printf 'b\na\n' | sort | head -n 1; nosuch | cat; echo "${PIPESTATUS[@]}"
+#### redirections
+echo a > f; echo b >> f; cat < f; { echo o; echo e >&2; } > g 2>&1; cat g; ls nope &> h; wc -l < h; exec 3> i 4< f; echo three >&3; read -u 4 l; echo $l; exec 3>&- 4<&-; cat i; echo x >&3; echo $?; set -C; echo no > f; echo yes >| f; cat f; cat < missing; echo $?; > empty; ls empty; v='a b'; echo > $v
+#### named and moved descriptors
+exec {fd}> f; echo $fd; echo hi >&$fd; exec {fd}>&-; cat f; exec 5<> f; read -r l <&5; echo more >&5; exec 6>&5-; echo no >&5; cat f; f() { echo in; } > g; f; cat g; echo err > /dev/stderr; { echo swapped; } 3>&1 1>&2 2>&3
+#### process substitution
+diff <(echo a) <(echo b); while read -r l; do echo "<$l>"; done < <(seq 2); echo x > >(tr x y > f); wait $!; cat f; f() { cat "$1"; }; f <(echo arg); echo <(:) <(:); : <(exit 3); wait $!; echo $?
+#### coprocesses and named pipes
+coproc UP { while read -r l; do echo "${l^^}"; done; }; echo hi >&"${UP[1]}"; read -r r <&"${UP[0]}"; echo $r; exec {UP[1]}>&-; wait; mkfifo p; echo through > p & cat p; wait
+#### eval and source
+eval 'a=1;' 'echo $a'; eval 'if'; echo $?; echo 'echo "$# $1"; return 4; echo no' > s; set -- x y; . ./s; . ./s z; echo $? $1; . ./missing; echo $?; false; eval ''; echo $?; eval 'b=(1 2)'; echo ${b[1]}
+#### exec
+(exec echo replaced; echo no); (exec nosuch; echo no); echo $?; trap 'echo no' EXIT; exec sh -c 'exit 6'
+#### aliases
+shopt -s expand_aliases; alias say='echo said ' w=word loop='for i in 1 2; do' ls='ls -d'
+say w; loop say $i; done; ls .; \say 2>/dev/null; alias say; type w; x=$(say in); echo $x; unalias say
+say
+#### select
+select x in a b; do echo "[$x] $REPLY"; [[ $x == b ]] && break; done <<< $'1\n7\n2'; select x in a; do :; done < /dev/null; echo $?
+#### tracing
+exec 2>&1; f() { local v=$1; }; set -x; a=1 b='x y'; c=(1 2); f "it's"; for i in 1 2; do ((i > 1)); [[ $b == x* && -n $a ]]; done; case $a in *) echo $(echo in);; esac; A=1 true ''; PS4='$LINENO: '; set +x
+#### printing functions
+f() { local a=(1 2) b; if [[ -n $1 && $2 == x* ]]; then echo "$1" > f 2>&1; elif ((a)); then :; else return; fi; for i in a b; do x | y && z & done; while read l; do :; done < f; case $1 in a|b) c;; *) ;; esac; (sub; shell); { g; }; for ((i=0; i<2; i++)); do ! k; done; cat <<E
+doc
+E
+echo after; }; declare -f f; declare -F; type -t f
+#### a syntax error stops the script where it stands
+echo first
+if true; then echo no; done
+echo no
+#### continuation lines and comments
+ec\
+ho a\
+b "c\
+d" 'e\
+f' # comment \
+echo g#h $# |
+  # between
+  cat &&
+  echo }
+#### an inherited ERR trap leaves pipeline stages to the parent
+set -E; trap 'echo "err at level $BASH_SUBSHELL" >&3' ERR; exec 3>&1; grep x /dev/null | wc -l; false | false; x=$(false); { false; } | cat; false & wait
