@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from userland.shell.arithmetic.emit import ELEMENT, HOLE, NUMBER, VARIABLE, Emitter, ShapeError
 from userland.shell.arithmetic.numbers import ExpressionError, divide, literal, power, remainder, wrap
 from userland.shell.errors import ShellError
-from userland.shell.limits import MAX_EXPANSION_DEPTH, MAX_ARITHMETIC_TOKENS
+from userland.shell.limits import MAX_ARITHMETIC_TOKENS, MAX_EXPANSION_DEPTH
 from userland.shell.syntax.parser import Parser
 from userland.shell.syntax.scanner import NAME
 from userland.shell.templates import Writer, define, statements, with_parameters
