@@ -40,7 +40,7 @@ PANELS = (
         "settings",
         "Settings",
         "settings",
-        "panels.settings:SettingsPanel",
+        "panels.settings.panel:SettingsPanel",
         styles=("static/css/settings.css",),
     ),
     PanelType(

@@ -1,14 +1,14 @@
-"""The Settings panel: the model's endpoint, name and key, the theme, and storage."""
+"""The section of Settings with the model's endpoint, name and key."""
 
 import re
 
 import htpy as h
 
-from app.components import Tone, button, byte_size, count, field, notice
+from app.components import button, count, field
 from app.configuration import ModelKey, origin
-from app.dom import Js, fill, js
+from app.dom import Js, fill
 from app.errors import UserError
-from app.panel import Panel
+from panels.settings.section import Section, radio
 from system.protocol.agent import CheckModel
 from system.protocol.client import CallError
 from system.protocol.session import ModelSettings
@@ -19,29 +19,25 @@ PRESETS = {
     "LM Studio": "http://localhost:1234/v1",
     "llama.cpp": "http://localhost:8080/v1",
 }
-THEMES = {"dark": "Dark", "light": "Light", "system": "As the system"}
 # With no password and no query: the endpoint is stored and shown openly.
 ENDPOINT = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?", re.IGNORECASE)
 
 
-class SettingsPanel(Panel):
-    async def start(self) -> None:
-        fill(
-            self.root,
-            h.div(".scroller")[h.div(".settings")[self._model_form(), _appearance(), h.section(".storage")]],
-        )
+class Model(Section):
+    id, title = "model", "Model"
+
+    def start(self) -> None:
+        fill(self.root, self._model_form())
         self._fields = self.find("form").elements
         self._checks = 0
         self.scope.actions(
             self.root,
-            {"preset": self._use_preset, "forget": self._forget_key, "protect": self._protect_storage},
+            {"preset": self._use_preset, "forget": self._forget_key},
         )
         self.scope.listen(self.find("form"), "submit", self._on_submit)
         self.scope.listen(self._fields.endpoint, "input", lambda _: self._show_stored())
-        self.scope.listen(self.find(".themes"), "change", lambda event: self._set_theme(event.target.value))
         self.scope.follow(self.workbench.settings.changed, self._show_stored)
         self._show_stored()
-        self.scope.spawn(self._show_storage())
 
     def _model_form(self) -> h.Element:
         settings = self.workbench.settings
@@ -49,7 +45,6 @@ class SettingsPanel(Panel):
         lasting = key is None or key.lasting
         presets = [button(name, "preset", value=url) for name, url in PRESETS.items()]
         return h.form(novalidate=True)[
-            h.h2["Model"],
             h.p(".muted")[
                 "The agent works with any OpenAI-compatible service whose model can call tools."
                 " Requests go straight from this browser to that service."
@@ -81,8 +76,8 @@ class SettingsPanel(Panel):
             h.fieldset(".field")[
                 h.legend["Keep the key"],
                 h.div[
-                    _radio("keep", "browser", "In this browser", lasting),
-                    _radio("keep", "tab", "For this tab only", not lasting),
+                    radio("keep", "browser", "In this browser", lasting),
+                    radio("keep", "tab", "For this tab only", not lasting),
                 ],
             ],
             h.div(".row")[
@@ -97,11 +92,6 @@ class SettingsPanel(Panel):
         applies = settings.key_for(self._fields.endpoint.value.strip())
         self._fields.key.placeholder = "A key is saved. Leave this empty to keep it." if applies else ""
         self.find("[data-action=forget]").disabled = settings.key_for(settings.current.model_url) is None
-        for radio in self.root.querySelectorAll(".themes input"):
-            radio.checked = radio.value == settings.current.theme
-
-    def _set_theme(self, theme: str) -> None:
-        self.workbench.settings.update(theme=theme)
 
     def _use_preset(self, preset: Js) -> None:
         self._fields.endpoint.value = preset.value
@@ -113,7 +103,7 @@ class SettingsPanel(Panel):
         settings.set_model(settings.current.model_url, settings.current.model_name, None)
         self._fields.key.value = ""
         self._fields.key.focus()
-        self._say("success", "The key is forgotten.")
+        self.say("success", "The key is forgotten.")
 
     def _on_submit(self, event: Js) -> object:
         event.preventDefault()
@@ -121,7 +111,7 @@ class SettingsPanel(Panel):
         try:
             return self._check(self._save(), self._checks)
         except UserError as error:
-            self._say("error", f"Not saved. {error}")
+            self.say("error", f"Not saved. {error}")
             return None
 
     def _save(self) -> ModelSettings:
@@ -141,50 +131,20 @@ class SettingsPanel(Panel):
         return ModelSettings(url, name, secret)
 
     async def _check(self, model: ModelSettings, number: int) -> None:
-        self._say("info", f"Saved. Checking {origin(model.base_url)}…")
+        self.say("info", f"Saved. Checking {origin(model.base_url)}…")
         try:
             names = await self.workbench.kernel.call(CheckModel(model))
         except CallError as error:
             if number == self._checks:
-                self._say("error", f"Saved, but the check failed. {error}")
+                self.say("error", f"Saved, but the check failed. {error}")
             return
         if number != self._checks:
             return
         fill(self.find("#models"), [h.option(value=name) for name in names])
         if model.name:
-            self._say("success", f"Saved. The service answers, and the agent will use {model.name}.")
+            self.say("success", f"Saved. The service answers, and the agent will use {model.name}.")
         else:
-            self._say(
+            self.say(
                 "warning",
                 f"Saved. The service lists {count(len(names), 'model')}: choose one as the model name.",
             )
-
-    async def _show_storage(self) -> None:
-        manager = getattr(js.navigator, "storage", None)  # Absent without HTTPS.
-        if manager is None:
-            return
-        estimate, protected = await manager.estimate(), await manager.persisted()
-        risk = "will not clear it by itself" if protected else "may clear it if the disk fills up"
-        text = f"Pinion uses {byte_size(estimate.usage)} on this computer. The browser {risk}."
-        protect = not protected and h.div[button("Ask the browser to keep it", "protect", "hard-drive")]
-        fill(self.find(".storage"), [h.h2["Storage"], h.p(".muted")[text], protect])
-
-    async def _protect_storage(self, _: Js) -> None:
-        if await js.navigator.storage.persist():
-            await self._show_storage()
-        else:
-            advice = "The browser declined. It may agree once this site is bookmarked or often visited."
-            self.workbench.notices.toast(advice, "warning")
-
-    def _say(self, tone: Tone, message: str) -> None:
-        fill(self.find(".boxed"), notice(tone, message))
-        self.find(".boxed").scrollIntoView(block="nearest")
-
-
-def _radio(name: str, value: str, label: str, checked: bool = False) -> h.Element:
-    return h.label(".choice")[h.input(type="radio", name=name, value=value, checked=checked), label]
-
-
-def _appearance() -> h.Element:
-    themes = [_radio("theme", value, label) for value, label in THEMES.items()]
-    return h.section[h.h2["Appearance"], h.fieldset(".field.themes")[h.legend["Theme"], h.div[themes]]]

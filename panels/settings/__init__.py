@@ -1,0 +1,1 @@
+"""The Settings panel. Each section is one module, listed in `panel.SECTIONS`."""
