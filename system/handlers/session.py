@@ -6,7 +6,7 @@ from dataclasses import replace
 from kernel.errors import Refusal
 from kernel.network import Policy, Service, origin_of
 from system.peer import Call, Handler
-from system.protocol.session import Hello, ModelSettings, Welcome
+from system.protocol.session import GitHubSettings, Hello, ModelSettings, Welcome
 from system.wiring import ENVIRONMENT, HOME
 
 _KINDS = {"https://openrouter.ai": "openrouter", "https://api.anthropic.com": "anthropic"}
@@ -25,6 +25,10 @@ def model_service(model: ModelSettings) -> Service:
     return Service(
         service.url, headers, {"name": model.name.strip(), "kind": kind, "window": str(model.context_window)}
     )
+
+
+def github_service(github: GitHubSettings) -> Service:
+    return _service("GitHub", github.api_url, github.token)
 
 
 def _service(purpose: str, url: str, key: str = "") -> Service:
@@ -47,7 +51,7 @@ def policy_for(request: Hello) -> Policy:
     if request.model:
         services["model"] = model_service(request.model)
     if request.github:
-        services["github"] = _service("GitHub", request.github.api_url, request.github.token)
+        services["github"] = github_service(request.github)
     if request.package_index:
         services["packages"] = _service("package index", request.package_index)
     for server in request.mcp:

@@ -17,6 +17,9 @@ from userland.glob import fnmatch
 
 _MAX_GATHERED = 256
 _MAX_INCLUDE_DEPTH = 10
+_names_program = re.compile(
+    r"(?:alias|pager)\..*|core\.(?:pager|editor|hookspath)|sequence\.editor"
+).fullmatch
 
 
 class Session:
@@ -146,6 +149,13 @@ class Session:
             return ["/etc/gitconfig"]
         return [self._xdg_path("config"), self.expand_home("~/.gitconfig")]
 
+    def trusts(self, git_directory: str) -> bool:
+        """Whether a repository may name programs to run.
+
+        Outside a `.git` its files are ordinary ones, which a checkout or an agent could have written.
+        """
+        return "/.git/" in git_directory + "/" or "GIT_DIR" in self.task.env
+
     async def load_config(self, git_directory: str | None = None) -> Config:
         scopes = ["global"] if self.task.env.get("GIT_CONFIG_NOSYSTEM") else ["system", "global"]
         files = [(scope, path) for scope in scopes for path in self.config_paths(scope)]
@@ -154,6 +164,8 @@ class Session:
         settings: list[Setting] = []
         for scope, path in files:
             settings += await self._settings(path, scope, git_directory, 0)
+        if git_directory and not self.trusts(git_directory):
+            settings = [s for s in settings if s.scope != "local" or not _names_program(s.key)]
         return Config([*settings, *self.overrides])
 
     async def _settings(self, path: str, scope: str, git_directory: str | None, depth: int) -> list[Setting]:

@@ -1,5 +1,6 @@
 """Version control."""
 
 COMMANDS = {
+    "gh": "gh:gh",
     "git": "git:git",
 }

@@ -9,6 +9,7 @@ SUBCOMMANDS = {
     "check-ignore": ("commands.listing:check_ignore", "tell which paths are ignored"),
     "check-ref-format": ("commands.refs:check_ref_format", "tell whether a name suits a ref"),
     "checkout": ("commands.switch:checkout", "switch branches or restore files"),
+    "cherry": ("commands.inspect:cherry", "tell which commits another branch has already"),
     "cherry-pick": ("commands.pick:cherry_pick", "apply the changes of other commits"),
     "clean": ("commands.clean:clean", "remove untracked files"),
     "clone": ("remote.clone:clone", "copy a repository"),

@@ -1,0 +1,1 @@
+"""Other repositories: reaching them, and the commands that exchange history with them."""

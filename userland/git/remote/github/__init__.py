@@ -1,0 +1,1 @@
+"""GitHub through its API, which a browser may call, unlike its git endpoints."""
