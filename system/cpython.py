@@ -27,7 +27,8 @@ async def _on_greenlet(work: Callable[[Callable[[Awaitable[Any]], Any]], T]) -> 
 def _transport() -> httpx.AsyncBaseTransport:
     import httpx
 
-    return httpx.AsyncHTTPTransport()
+    # Unlike a browser, httpx does not try again when a server has closed an idle connection.
+    return httpx.AsyncHTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
 
 
 def _print(message: str) -> None:

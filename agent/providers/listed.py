@@ -38,7 +38,7 @@ class ListedProvider:
         if self._window:
             return self._window
         entry = await self.entry()
-        stated = entry.get("context_length") or entry.get("max_input_tokens")
+        stated = entry.get("context_length") or entry.get("max_input_tokens") or (entry.get("meta") or {}).get("n_ctx")
         return stated if isinstance(stated, int) and stated > 0 else DEFAULT_WINDOW
 
     async def check(self) -> list[str]:
