@@ -5,7 +5,7 @@ import os
 import platform
 import sys
 
-from bench import shells, startup
+from bench import git, shells, startup
 from bench.workloads import discover
 from pinion import layout
 from pinion.site import Site, current_site
@@ -15,34 +15,37 @@ from tests.browser import driver
 
 def main() -> int:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
-    parser.add_argument("only", nargs="*", help="'startup', a group, or part of a workload's name")
+    parser.add_argument("only", nargs="*", help="'startup', 'git', a group, or part of a workload's name")
     parser.add_argument("--rounds", type=int, default=5, help="timed runs of each case (default: 5)")
     parser.add_argument("--durable", action="store_true", help="also time a workspace on OPFS")
     options = parser.parse_args()
+    words = [word for word in options.only if word != "git"]
     workloads = [
         workload
         for group, members in discover().items()
         for workload in members
-        if not options.only or any(word == group or word in workload.name for word in options.only)
+        if not options.only or any(word == group or word in workload.name for word in words)
     ]
     with_startup = not options.only or "startup" in options.only
-    if options.rounds < 1 or not (workloads or with_startup):
+    with_git = "git" in options.only
+    if options.rounds < 1 or not (workloads or with_startup or with_git):
         parser.error("nothing to run")
 
     files = current_site().files
     tools = Toolchain(layout.ROOT)
-    site = Site(files | startup.stock_files(tools) | shells.peer_files(tools))
+    site = Site(files | startup.stock_files(tools) | shells.peer_files(tools) | git.peer_files(tools))
     with driver.serving(site) as url, driver.chromium_on_disk() as context:
         version = context.browser.version if context.browser else ""
         print(f"Chromium {version}, {os.cpu_count()} cores, {platform.machine()}, {options.rounds} rounds")
         if with_startup:
             startup.compare(context, url, files, options.rounds)
-        if not workloads:
+        if not (workloads or with_git):
             return 0
         page = context.new_page()
         driver.open_blank_page(page, url)
         driver.make_kernel_snapshot(page)
-        return 0 if shells.compare(page, workloads, options.rounds, options.durable) else 1
+        right = not workloads or shells.compare(page, workloads, options.rounds, options.durable)
+        return 0 if (not with_git or git.compare(page, options.rounds)) and right else 1
 
 
 if __name__ == "__main__":

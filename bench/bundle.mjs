@@ -1,4 +1,4 @@
-// Bundles engines.js with the peers. just-bash names node:zlib, which no browser has and only gzip needs.
+// Bundles a script of bench/ with its peers. just-bash names node:zlib, which no browser has and only gzip needs.
 import { build } from "esbuild";
 
 const withoutZlib = {
@@ -10,7 +10,7 @@ const withoutZlib = {
 };
 
 await build({
-  entryPoints: ["bench/engines.js"],
+  entryPoints: [process.argv[3] ?? "bench/engines.js"],
   outfile: process.argv[2],
   bundle: true,
   format: "esm",

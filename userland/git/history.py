@@ -13,7 +13,7 @@ from userland.git.store import ObjectStore
 from userland.git.trees import differing_files
 
 # Clocks disagree, so a search goes on for this many commits after its answer seems settled.
-_SLOP = 5
+SLOP = 5
 _ONE, _OTHER, _STALE = 1, 2, 4
 
 
@@ -54,12 +54,14 @@ class Walk:
         exclude: Iterable[str] = (),
         pathspec: Pathspec = EVERYTHING,
         first_parent: bool = False,
+        full_history: bool = False,
     ) -> None:
         self._objects = objects
         self._starts = list(include)
         self._exclude = list(exclude)
         self._pathspec = pathspec
         self._first_parent = first_parent
+        self._full_history = full_history
         self._queue = _Queue(objects)
         self._seen: set[str] = set()
         self._last: Commit | None = None
@@ -104,12 +106,15 @@ class Walk:
         objects, parents = self._objects, await self._parents(commit)
         if not parents:
             return any(await differing_files(objects, EMPTY_TREE, commit.tree, self._pathspec))
-        for parent in [id for id in parents if id not in self.hidden or id in self._exclude] or parents:
+        same = 0
+        parents = tuple(id for id in parents if id not in self.hidden or id in self._exclude) or parents
+        for parent in parents:
             tree = (await objects.commit(parent)).tree
-            if not any(await differing_files(objects, tree, commit.tree, self._pathspec)):
+            same += not any(await differing_files(objects, tree, commit.tree, self._pathspec))
+            if same and not self._full_history:
                 self.followed[commit.id] = (parent,)
                 return False
-        return True
+        return same < len(parents)
 
 
 async def _hidden(objects: ObjectStore, include: list[str], exclude: list[str]) -> set[str]:
@@ -119,7 +124,7 @@ async def _hidden(objects: ObjectStore, include: list[str], exclude: list[str]) 
     passed: dict[str, tuple[str, ...]] = {}
     for id in seen:
         await queue.push(id)
-    slop, oldest = _SLOP, None
+    slop, oldest = SLOP, None
     while queue and slop:
         commit = queue.pop()
         if (
@@ -144,7 +149,7 @@ async def _hidden(objects: ObjectStore, include: list[str], exclude: list[str]) 
         unsettled = any(
             c.id not in hidden or (oldest is not None and c.committer.time >= oldest) for c in queue.commits()
         )
-        slop = _SLOP if unsettled else slop - 1
+        slop = SLOP if unsettled else slop - 1
     return hidden
 
 

@@ -21,6 +21,7 @@ from userland.git.trees import write_tree
 
 STATE = "rebase-merge"
 TODO = "git-rebase-todo"
+_APPROVED = "hooks/rebase-commands"
 _VERBS = {
     "p": "pick",
     "r": "reword",
@@ -68,6 +69,21 @@ class Rebase:
             )
         return verb, id
 
+    async def approve_commands(self) -> None:
+        """Note the commands that the user has put in the list. An agent can write the list, but not this note."""
+        steps = [await self.parse(line) for line in steps_in(await self.get(TODO))]
+        if (commands := [text for verb, text in steps if verb == "exec"]) and not self._repo.task.author:
+            await self._repo.directory.write(_APPROVED, "\n".join(commands))
+
+    async def _is_approved(self, command: str) -> bool:
+        repo = self._repo
+        noted = (
+            (await repo.directory.text(_APPROVED)).split("\n")
+            if repo.session.trusts(repo.directory.path)
+            else []
+        )
+        return bool(repo.task.author) or command in noted  # An agent's commands run confined, as it does.
+
     async def proceed(self) -> int:
         """Carry out the remaining steps, until one stops or all are done."""
         repo = self._repo
@@ -95,7 +111,7 @@ class Rebase:
 
     async def close(self, apply_stash: bool = True) -> None:
         await end_autostash(self._repo, f"{STATE}/autostash", apply_stash)
-        await self._repo.directory.remove("REBASE_HEAD")
+        await self._repo.directory.remove("REBASE_HEAD", *([] if self._repo.task.author else [_APPROVED]))
         await self._repo.directory.remove_tree(STATE)
 
     async def abort(self) -> None:
@@ -152,6 +168,10 @@ class Rebase:
         """Tells whether the step is one to stop after. An interrupted step stays in the list."""
         repo = self._repo
         if verb in ("drop", "noop", "break", "exec"):
+            if verb == "exec" and not await self._is_approved(subject):
+                raise Refusal(
+                    f"'exec {subject}' was not added by you here: review it with 'git rebase --edit-todo'"
+                )
             await self._mark_done(todo)
             if verb == "exec":
                 await repo.session.warn(f"Executing: {subject}")
@@ -163,7 +183,8 @@ class Rebase:
             return verb == "break"
         commit, head = await repo.objects.commit(subject), await require_head(repo)
         parent = next(iter(await repo.objects.parents(commit)), None)
-        if parent == head and verb in ("pick", "edit") and not await self.has("no-ff"):
+        base = None if head == await self.get("squash-onto") else head
+        if parent == base and verb in ("pick", "edit") and not await self.has("no-ff"):
             await check_out(repo, commit.id)
             await repo.refs.set("HEAD", commit.id, "rebase: fast-forward")
         else:
@@ -233,6 +254,7 @@ class Rebase:
                 raise GitError("Aborting commit due to empty commit message.", 1)
         message = committing.clean_message(message) if folds else message
         parents, author = (head.parents, head.author) if folds else ((head.id,), commit.author)
+        parents = () if head.id == await self.get("squash-onto") else parents
         id = await committing.write_commit(repo, tree, parents, message, author)
         await committing.advance_head(repo, head.id, id, f"rebase ({'continue' if resumed else verb})")
         if edit:

@@ -39,8 +39,10 @@ async def replay(
 async def already_applied(repo: Repository, commits: list[Commit], upstream: list[Commit]) -> set[str]:
     """Those of `commits` whose patch one of `upstream` has too, white space and line numbers apart."""
     by_paths: dict[frozenset[str], list[Commit]] = {}
+    subjects = {commit.subject for commit in commits}
     for commit in upstream if commits else ():
-        if len(commit.parents) < 2:
+        # In a lazy clone each tree costs a request. A copy under another subject is dropped later, as empty.
+        if len(commit.parents) < 2 and (commit.subject in subjects or not repo.objects.promisor):
             by_paths.setdefault(await _paths(repo, commit), []).append(commit)
     found = set()
     for commit in commits if by_paths else ():

@@ -142,6 +142,8 @@ class Repository:
         return self.directory.path if self._top is None else self._top
 
     async def hook_path(self, name: str) -> str | None:
+        if not self.session.trusts(self.directory.path):
+            return None
         hooks = self.session.expand_home(self.config.get("core.hookspath", f"{self.directory.path}/hooks"))
         path = posixpath.join(self.top or "/", hooks, name)
         stat = await self.task.fs.try_stat(path)

@@ -80,7 +80,7 @@ async def apply_stash(repo: Repository, id: str, with_index: bool = False, quiet
         raise Refusal("conflicts in index. Try without --index.")
     theirs = await repo.files_of(id)
     merged = await merge_files(repo, base, ours, theirs, labels)
-    if theirs == base and not quiet:
+    if theirs == base:
         repo.session.print("Already up to date.")
     await apply_merge(repo, index, merged, quiet)
     if not merged.conflicts:

@@ -4,13 +4,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.userland.git.twin import Twin
+from tests.userland.git import generated
 
 SCRIPTS = sorted(Path(__file__).with_name("scripts").glob("*.sh"))
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
-async def test_script(fs, sh, real, tmp_path, script):
-    twin = Twin(fs, sh, real, tmp_path)
+async def test_script(twin, script):
     await twin.agree(script.read_text())
     await twin.check_with_fsck()
+
+
+@pytest.mark.parametrize("kind", ["graph", "edits", "work"])
+@pytest.mark.parametrize("seed", [2, 25, 39])
+async def test_generated_script(twin, kind, seed):
+    await twin.agree(getattr(generated, kind)(seed))

@@ -5,10 +5,12 @@ import re
 import zlib
 from dataclasses import replace
 
+from kernel.text import encode
 from userland.diff.apply import Patcher
-from userland.diff.hunks import DELETE, INSERT, KEEP, Hunk
+from userland.diff.hunks import DELETE, INSERT, KEEP, Hunk, format_unified
 from userland.diff.parse import FilePatch, PatchError, parse_patch
 from userland.git.checkout import check_paths, drop_displaced, write_files
+from userland.git.dates import counted
 from userland.git.diff import stat
 from userland.git.diff.changes import FileChange, contents
 from userland.git.errors import GitError, Refusal
@@ -31,6 +33,8 @@ _OPTIONS = """
     --index  patch the index too
     --cached  patch only the index
     -3, --3way  merge if it does not apply, leaving conflicts
+    --reject  apply the hunks that fit, and leave the others in FILE.rej
+    --recount  work out the lengths of hunks, whatever their headers say
     -R, --reverse  undo the patch
     -p NUMBER  take this many leading names off each path; by default one
     --directory=DIRECTORY  put this before each path
@@ -45,6 +49,9 @@ _OPTIONS = """
 """
 
 
+_HUNK = re.compile(rb"(?m)^@@ -([0-9]+)\S* \+([0-9]+)\S* @@(.*)\n((?:(?!--- .*\n\+\+\+ )(?:[-+ \\].*)?\n)*)")
+
+
 @Subcommand("apply", "[OPTION]... [PATCH]...", _OPTIONS).anywhere
 async def apply(session: Session, args: Args) -> int:
     if args.get("whitespace", "warn") not in ("warn", "nowarn"):
@@ -55,7 +62,7 @@ async def apply(session: Session, args: Args) -> int:
         patches = [
             patch
             for name in args.operands or ["-"]
-            for patch in parse_patch(await session.read(name), keep_cr=True)
+            for patch in parse_patch(_recounted(args, await session.read(name)), keep_cr=True)
         ]
     except PatchError as failure:
         raise Refusal(f"corrupt patch: {failure}", 128) from None
@@ -77,6 +84,15 @@ async def apply(session: Session, args: Args) -> int:
     if named and reporting:
         _report(repo, args, named)
     return await application.carry_out() if "apply" in args or not (reporting or "check" in args) else 0
+
+
+def _recounted(args: Args, data: bytes) -> bytes:
+    def recount(hunk: re.Match[bytes]) -> bytes:
+        markers = [line[:1] for line in hunk[4].split(b"\n")[:-1] if not line.startswith(b"\\")]
+        old, new = len(markers) - markers.count(INSERT), len(markers) - markers.count(DELETE)
+        return b"@@ -%b,%d +%b,%d @@%b\n%b" % (hunk[1], old, hunk[2], new, hunk[3], hunk[4])
+
+    return _HUNK.sub(recount, data) if "recount" in args else data
 
 
 def _names(repo: Repository, args: Args, patch: FilePatch) -> tuple[str, str]:
@@ -134,6 +150,7 @@ class _Application:
         self._repo, self._args, self._index, self._indexed = repo, args, index, indexed
         self._updates: dict[str, Entry | None] = {}
         self._conflicts: dict[str, Stages] = {}
+        self._rejected: dict[str, list[Hunk]] = {}
 
     async def _present(self, path: str) -> Entry | None:
         if path in self._updates:
@@ -208,11 +225,14 @@ class _Application:
         patcher = Patcher(data, loose_blanks="ignore-whitespace" in self._args)
         for hunk in patch.hunks:
             placement = patcher.place(hunk) if self._is_anchored(hunk, data) else None
-            if placement is None:
+            if placement:
+                patcher.apply(hunk, placement)
+            elif "reject" in self._args:
+                self._rejected.setdefault(path, []).append(hunk)
+            else:
                 raise Refusal(
                     f"patch failed: {path}:{hunk.old_start + 1}\nerror: {path}: patch does not apply"
                 )
-            patcher.apply(hunk, placement)
         return patcher.result()
 
     def _is_anchored(self, hunk: Hunk, data: bytes) -> bool:
@@ -281,4 +301,9 @@ class _Application:
             await self._repo.session.warn(f"U {path}")
         if self._indexed:
             await index.save()
-        return int(bool(self._conflicts))
+        for path, hunks in self._rejected.items():
+            title = encode(f"diff a/{path} b/{path}\t(rejected hunks)\n")
+            entry = Entry(REGULAR, self._repo.objects.hold(title + b"".join(map(format_unified, hunks))))
+            await write_files(self._repo, index, {f"{path}.rej": entry}, stage=False)
+            await self._repo.session.warn(f"Applying patch {path} with {counted(len(hunks), 'reject')}...")
+        return int(bool(self._conflicts or self._rejected))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from kernel.text import decode
 from userland.git import committing
 from userland.git.dates import read_date
 from userland.git.errors import GitError, Stop
@@ -16,7 +17,7 @@ from userland.git.staging import require_matches, stage
 from userland.git.status import read_status
 from userland.git.status_text import long_status
 from userland.git.subcommand import Args, Subcommand
-from userland.git.trees import write_tree
+from userland.git.trees import differing_files, write_tree
 
 _OPTIONS = """
     -m, --message=MESSAGE  the message; several make paragraphs
@@ -41,9 +42,13 @@ _OPTIONS = """
     --allow-empty-message  commit even without a message
     -n, --no-verify  skip the pre-commit and commit-msg hooks
     --no-gpg-sign  do not sign
+    -v, --verbose  show the changes in the editor
     --dry-run  only show what would be committed
     -q, --quiet  print no summary
 """
+
+
+_SCISSORS = "# ------------------------ >8 ------------------------\n"
 
 
 @Subcommand("commit", "[OPTION]... [--] [PATH]...", _OPTIONS)
@@ -66,7 +71,9 @@ async def commit(repo: Repository, args: Args) -> int:
     model = await _model(repo, args.get("reuse-message") or args.get("reedit-message")) or amended
     inherited = None if "reset-author" in args else model or await _model(repo, picked)
     author = await _author(repo, args, inherited)
-    message = await _message(repo, args, model, index)
+    message = await _message(
+        repo, args, model, index, (await repo.tree_of(parents[0] if parents else None), tree)
+    )
     id = await committing.write_commit(repo, tree, parents, message, author, unsigned="no-gpg-sign" in args)
     await index.save()
     kind = (
@@ -186,23 +193,38 @@ async def _draft(repo: Repository, args: Args, model: Commit | None) -> tuple[st
     return squashed + merged, ["squash"] if squashed else ["merge"] if merged else [], True
 
 
-async def _message(repo: Repository, args: Args, model: Commit | None, index: Index) -> str:
+async def _guidance(repo: Repository, index: Index, trees: tuple[str, str] | None) -> str:
+    """What the editor shows below the message."""
+    from userland.git.diff.options import DiffOptions
+    from userland.git.diff.output import render, select_changes
+
+    coloured, repo.session.coloured = repo.session.coloured, False
+    status = await long_status(repo, await read_status(repo, index=index), committing=True)
+    text = "\n" + committing.commented(
+        committing.EDITING_ADVICE + "\n" + re.sub(r"(?m)^  \(use .*\n", "", status)
+    )
+    if trees:
+        changes = await select_changes(repo, *await differing_files(repo.objects, *trees), DiffOptions())
+        text += _SCISSORS + decode(await render(repo, changes, DiffOptions()))
+    repo.session.coloured = coloured
+    return text
+
+
+async def _message(
+    repo: Repository, args: Args, model: Commit | None, index: Index, trees: tuple[str, str]
+) -> str:
     draft, source, unfinished = await _draft(repo, args, model)
     edit = args.switch("edit", unfinished)
     cleanup = args.get("cleanup", "default").replace("default", "strip" if edit else "whitespace")
     trailers = [f"Signed-off-by: {repo.signature().person}"] if "signoff" in args else []
     for trailer in trailers + [re.sub(r"\s*[:=]\s*", ": ", line, count=1) for line in args.all("trailer")]:
         draft = committing.with_trailer(draft, trailer)
-    if edit:
-        coloured, repo.session.coloured = repo.session.coloured, False
-        status = await long_status(repo, await read_status(repo, index=index), committing=True)
-        repo.session.coloured = coloured
-        draft += "\n" + committing.commented(
-            committing.EDITING_ADVICE + "\n" + re.sub(r"(?m)^  \(use .*\n", "", status)
-        )
+    verbose = edit and ("verbose" in args or repo.config.flag("commit.verbose"))
+    draft += await _guidance(repo, index, trees if verbose else None) if edit else ""
     message = await committing.settle_message(
         repo, draft, edit=edit, verify="no-verify" not in args, source=source
     )
+    message = message.partition(_SCISSORS)[0] if verbose else message
     if cleanup != "verbatim":
         message = committing.clean_message(message, comments=cleanup == "strip")
     if not re.sub(r"(?m)^Signed-off-by: .*", "", message).strip() and "allow-empty-message" not in args:

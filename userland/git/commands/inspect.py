@@ -1,8 +1,9 @@
-"""git cat-file and git merge-base."""
+"""git cat-file, merge-base and cherry."""
 
 from kernel.text import decode
 from userland.git.errors import GitError
-from userland.git.history import is_ancestor, merge_bases
+from userland.git.history import commits_between, is_ancestor, merge_bases
+from userland.git.replay import already_applied
 from userland.git.repository import Repository
 from userland.git.revisions import lookup, require_paths
 from userland.git.subcommand import Args, Subcommand
@@ -75,3 +76,17 @@ async def merge_base(repo: Repository, args: Args) -> int:
     for id in bases if "all" in args else bases[:1]:
         repo.session.print(id)
     return int(not bases)
+
+
+@Subcommand("cherry", "[-v] [UPSTREAM [BRANCH]]", "-v, --verbose  show subjects too")
+async def cherry(repo: Repository, args: Args) -> int:
+    names = [*(args.expect(0, 2) or ["@{upstream}"]), "HEAD"][:2]
+    upstream, tip = [await _required(repo, name, "commit") for name in names]
+    commits = [
+        commit for commit in await commits_between(repo.objects, [upstream], tip) if len(commit.parents) < 2
+    ]
+    applied = await already_applied(repo, commits, await commits_between(repo.objects, [tip], upstream))
+    for commit in commits:
+        subject = f" {commit.subject}" if "verbose" in args else ""
+        repo.session.print(f"{'-' if commit.id in applied else '+'} {commit.id}{subject}")
+    return 0

@@ -148,7 +148,9 @@ async def _merge_trees(
             raise WouldOverwrite(f"{what}:\n  {' '.join(in_order(staged))}")
         if strategy == "ours":
             return TreeMerge(ours, ours)
-        merged = await merge_commits(repo, head, theirs, ("HEAD", name), favour_of(args))
+        merged = await merge_commits(
+            repo, head, theirs, ("HEAD", theirs if name == "FETCH_HEAD" else name), favour_of(args)
+        )
         await apply_merge(repo, index, merged)
     except WouldOverwrite as failure:
         raise Refusal(f"{failure}\nMerge with strategy {strategy} failed.", 2) from None

@@ -1,6 +1,7 @@
 """git rebase: working out the steps, and starting them."""
 
 import re
+from typing import NamedTuple
 
 from userland.git import committing
 from userland.git.branches import check_out, move_head
@@ -17,10 +18,12 @@ from userland.git.stash import begin_autostash
 from userland.git.subcommand import Args, Subcommand
 from userland.git.survey import survey
 from userland.git.tracking import upstream_of
+from userland.git.trees import write_tree
 
 _OPTIONS = f"""
     --onto=COMMIT  replay on COMMIT instead of on UPSTREAM
     --keep-base  replay on the merge base with UPSTREAM
+    --root  replay every commit of the branch
     -i, --interactive  edit the list of steps first
     --autosquash  with -i, fold in commits made with --fixup or --squash
     --no-autosquash  do not
@@ -46,6 +49,16 @@ exec COMMAND   run a shell command            break          stop here
 """
 
 
+class _Plan(NamedTuple):
+    """The commits that `tip` has and `upstream` lacks go on top of `onto`."""
+
+    branch: str | None
+    tip: str
+    upstream: str
+    onto: str
+    onto_name: str
+
+
 @Subcommand("rebase", "[OPTION]... [UPSTREAM [BRANCH]]", _OPTIONS)
 async def rebase(repo: Repository, args: Args) -> int:
     state, started = Rebase(repo), await repo.directory.has(STATE)
@@ -64,29 +77,13 @@ async def rebase(repo: Repository, args: Args) -> int:
         return 0
     if started or await repo.directory.has("rebase-apply"):
         raise GitError("a rebase is in progress already: use 'git rebase' with --continue, --skip or --abort")
-    names = [await expand_previous(repo, word) for word in args.expect(0, 2)]
-    branch = (
-        await repo.branch() if len(names) < 2 else names[1] if await repo.refs.get(HEADS + names[1]) else None
-    )
-    upstream_name = names[0] if names else upstream_of(repo, branch or "")
-    if upstream_name is None:
-        raise Stop(
-            "There is no tracking information for the current branch.\n"
-            "Please specify which branch you want to rebase against."
-        )
-    upstream = await _commit(repo, upstream_name, "invalid upstream")
-    tip = await _commit(repo, names[1], "no such branch/commit") if names[1:] else await require_head(repo)
-    onto_name = args.get("onto", upstream_name)
-    onto = await _commit(repo, onto_name, "Does not point to a valid commit")
-    if "keep-base" in args:
-        onto = next(iter(await merge_bases(repo.objects, upstream, tip)), onto)
-    if not names:
-        upstream = await _fork_point(repo, upstream_name, upstream, tip)
+    names = [await expand_previous(repo, word) for word in args.expect(0, 1 if "root" in args else 2)]
+    plan = await _plan(repo, args, names)
     if "no-verify" not in args and await repo.hook("pre-rebase", *names):
         raise GitError("The pre-rebase hook refused to rebase.")
     await _require_clean(repo, args)
     try:
-        begun = await _begin(repo, args, branch, tip, upstream, onto, onto_name)
+        begun = await _begin(repo, args, plan)
     except BaseException:
         await state.close()
         raise
@@ -95,13 +92,38 @@ async def rebase(repo: Repository, args: Args) -> int:
     return await state.proceed() if begun else 0
 
 
+async def _plan(repo: Repository, args: Args, names: list[str]) -> _Plan:
+    if "root" in args:
+        # The first commit is replayed on an empty one, which it then replaces.
+        empty = await committing.write_commit(repo, await write_tree(repo.objects, {}), [], "", unsigned=True)
+        names = [args.get("onto", empty), *names]
+    branch, tip = await repo.branch(), await repo.head()
+    if names[1:]:
+        branch = names[1] if await repo.refs.get(HEADS + names[1]) else None
+        tip = await _commit(repo, names[1], "no such branch/commit")
+    upstream_name = names[0] if names else upstream_of(repo, branch or "")
+    if upstream_name is None:
+        raise Stop(
+            "There is no tracking information for the current branch.\n"
+            "Please specify which branch you want to rebase against."
+        )
+    upstream, tip = await _commit(repo, upstream_name, "invalid upstream"), tip or await require_head(repo)
+    onto_name = args.get("onto", upstream_name)
+    onto = await _commit(repo, onto_name, "Does not point to a valid commit")
+    if "keep-base" in args:
+        onto = next(iter(await merge_bases(repo.objects, upstream, tip)), onto)
+    if not names:
+        upstream = await fork_point(repo, upstream_name, upstream, tip)
+    return _Plan(branch, tip, upstream, onto, onto_name)
+
+
 async def _commit(repo: Repository, name: str, complaint: str) -> str:
     if id := await lookup(repo, name, "commit"):
         return id
     raise GitError(f"{complaint} '{name}'")
 
 
-async def _fork_point(repo: Repository, ref: str, upstream: str, tip: str) -> str:
+async def fork_point(repo: Repository, ref: str, upstream: str, tip: str) -> str:
     """If the upstream was rewritten, where it was when the branch left it."""
     former = [entry.new for entry in await repo.refs.log(ref) if await repo.objects.has(entry.new)]
     bases = await merge_bases(repo.objects, tip, *former) if former else []
@@ -124,10 +146,9 @@ async def _require_clean(repo: Repository, args: Args) -> None:
         )
 
 
-async def _begin(
-    repo: Repository, args: Args, branch: str | None, tip: str, upstream: str, onto: str, onto_name: str
-) -> bool:
+async def _begin(repo: Repository, args: Args, plan: _Plan) -> bool:
     """Record the steps and go to their base; or tell that there is nothing to do."""
+    branch, tip, upstream, onto, onto_name = plan
     state, commits = Rebase(repo), await commits_between(repo.objects, [upstream], tip)
     linear = all(len(commit.parents) == 1 for commit in commits)
     if (
@@ -158,10 +179,12 @@ async def _begin(
     }
     files |= {name: "" for option, name in (("quiet", "quiet"), ("force-rebase", "no-ff")) if option in args}
     files |= {"strategy": "ort", "strategy_opts": f" --{favour_of(args)}"} if favour_of(args) else {}
+    files |= {"squash-onto": onto} if "root" in args and "onto" not in args else {}
     for name, text in {**files, "end": str(len(steps)), TODO: "\n".join(steps or ["noop"])}.items():
         await state.put(name, text)
     if "interactive" in args and not await _edit_steps(repo):
         raise Refusal("nothing to do")
+    await state.approve_commands()
     await repo.refs.set("ORIG_HEAD", tip)
     await check_out(repo, onto)
     await move_head(repo, None, onto, f"rebase (start): checkout {onto_name}")
@@ -196,4 +219,5 @@ async def _edit_steps(repo: Repository) -> bool:
     verbs = [verb for step in steps if (verb := (await state.parse(step))[0]) != "drop"]
     if verbs[:1] in (["squash"], ["fixup"]) and not await state.has("done"):
         raise Refusal(f"cannot '{verbs[0]}' without a previous commit")
+    await state.approve_commands()
     return bool(steps)

@@ -24,6 +24,8 @@ class Graph:
         self._leans_left = False
         self._growth = 0
         self._last_row: dict[int, str] = {}
+        self._fanned: tuple[int, int] | None = None
+        """If the last row was a merge's fan: its lane, and how many lanes it added."""
         self.width = 0
 
     def advance(self, commit: str, parents: Sequence[str]) -> None:
@@ -69,7 +71,7 @@ class Graph:
 
     def gap(self) -> str:
         """The row between two commits."""
-        self._last_row = {}
+        self._last_row, self._fanned = {}, None
         return self._draw([cell for id in self._above for cell in (("|", id), _BLANK)])
 
     def padding(self) -> str:
@@ -80,15 +82,17 @@ class Graph:
         """The rows that make room for an octopus, then the commit's own and those until the lanes settle."""
         before = [self._keep(row) for row in self._widening()]
         after = [self._draw(self._commit_row())]
-        self._last_row = {}
+        self._last_row, self._fanned = {}, None
         if len(self._parents) > 1:
             after.append(self._keep(self._merge_row()))
+            self._fanned = self._lane, self._growth
         while any(lane != position // 2 for position, lane in self._places.items()):
             after.append(self._keep(self._collapsing_row()))
         return before, after
 
     def _keep(self, cells: list[Cell]) -> str:
         self._last_row = {position: mark for position, (mark, _) in enumerate(cells)}
+        self._fanned = None
         return self._draw(cells)
 
     def _dashes(self) -> int:
@@ -98,7 +102,7 @@ class Graph:
         for step in range(2 * self._dashes() if self._lane < len(self._above) - 1 else 0):
             cells: list[Cell] = []
             for lane, id in enumerate(self._above):
-                slanted = lane > self._lane and (step or self._last_row.get(2 * lane - 1) == "\\")
+                slanted = lane > self._lane and (step or (self._fanned and self._fanned[0] < lane))
                 cells += ("\\" if slanted else "|", id), *[_BLANK] * (1 + step * (lane == self._lane))
             yield cells
 
@@ -110,7 +114,9 @@ class Graph:
                 for parent in self._parents[len(self._parents) - self._dashes() :]:
                     cells += ("-", parent), ("." if parent == self._parents[-1] else "-", parent)
             elif lane > self._lane and self._growth > 0:
-                slanted = self._growth > 1 or self._last_row.get(2 * lane - 1) == "\\"
+                slanted = self._growth > 1 or (
+                    self._fanned and self._fanned[0] < lane and self._fanned[1] > 0
+                )
                 cells.append(("\\" if slanted else "|", id))
             else:
                 onward = self._last_row.get(2 * lane + 1) == "/" and self._places.get(2 * lane, -1) < lane
@@ -146,8 +152,9 @@ class Graph:
             elif places.get(position - 1, marks.get(position - 1, ("", -1))[1]) != lane:
                 step = position - (2 if position - 1 in marks else 1)
                 run = range(2 * lane + 3, position - 2, 2) if not running else range(0)
+                mark = "|" if step == 2 * lane else "/"
                 marks.update(dict.fromkeys(run, ("_", lane)))
-                marks[step], places[run[0] if run else step], running = ("/", lane), lane, True
+                marks[step], places[run[0] if run else step], running = (mark, lane), lane, True
         self._places = places
         row = [marks.get(position) for position in range(max(marks) + 1)]
         return [(cell[0], self._below[cell[1]]) if cell else _BLANK for cell in row]

@@ -9,7 +9,7 @@ from userland.git.dates import read_date
 from userland.git.diff.options import DiffOptions
 from userland.git.diff.output import select_changes
 from userland.git.errors import GitError
-from userland.git.history import Walk, topological
+from userland.git.history import SLOP, Walk, topological
 from userland.git.objects import Commit
 from userland.git.pathspec import EVERYTHING, Pathspec
 from userland.git.refs import HEADS, REMOTES, TAGS
@@ -37,6 +37,9 @@ SELECTION_OPTIONS = """
     --min-parents=NUMBER  only commits with at least this many parents
     --max-parents=NUMBER  only commits with at most this many parents
     --first-parent  follow only the first parent of a merge
+    --full-history  with paths, follow every parent of a merge
+    --ancestry-path  only descendants of the excluded commits
+    --no-walk  only the commits that are named
     --all  start from every ref
     --branches  start from every branch
     --tags  start from every tag
@@ -67,16 +70,17 @@ async def read_operands(repo: Repository, args: Args, default_head: bool = True)
     return revisions, repo.pathspec(paths)
 
 
+def _time(repo: Repository, args: Args, key: str) -> int | None:
+    return read_date(args.get(key, ""), repo.task.kernel.now(), repo.task.env)[0] if key in args else None
+
+
 def _tests(repo: Repository, args: Args) -> list[Callable[[Commit], bool]]:
     syntax = SYNTAXES.get(args.last_of(*SYNTAXES) or "", "BASIC")
     authors, committers, messages = (
         [matcher(pattern, syntax, "regexp-ignore-case" in args) for pattern in args.all(key)]
         for key in ("author", "committer", "grep")
     )
-    since, until = (
-        read_date(args.get(key, ""), repo.task.kernel.now(), repo.task.env)[0] if key in args else None
-        for key in ("since", "until")
-    )
+    since, until = _time(repo, args, "since"), _time(repo, args, "until")
     fewest = args.number("min-parents", 2 * ("merges" in args))
     most = args.number("max-parents", 1 if "no-merges" in args else -1)
     combine = all if "all-match" in args else any
@@ -108,7 +112,17 @@ class Selection:
         if self._follows and len(pathspec.items) != 1:
             raise GitError("--follow requires exactly one pathspec")
         limit = EVERYTHING if self._follows else pathspec
-        self._walk = Walk(repo.objects, revisions.include, revisions.exclude, limit, "first-parent" in args)
+        self._walk = Walk(
+            repo.objects,
+            revisions.include,
+            revisions.exclude,
+            limit,
+            "first-parent" in args,
+            "full-history" in args,
+        )
+        self._revisions = revisions
+        self._since = _time(repo, args, "since")
+        self._too_old = 0
         self._tests = _tests(repo, args)
         self._diff = (
             diff if diff and (diff.statuses or diff.pickaxe is not None or diff.grep is not None) else None
@@ -165,14 +179,28 @@ class Selection:
 
     async def _candidate(self) -> Commit | None:
         order = self._args.last_of("topo-order", "date-order") or self._args.last_of("graph")
-        if not order:
-            return await anext(self._walk, None)
+        if not (order or self._args.last_of("no-walk", "ancestry-path")):
+            commit = await anext(self._walk, None)
+            old = commit and self._since is not None and commit.committer.time < self._since
+            self._too_old = self._too_old + 1 if old else 0
+            return commit if self._too_old <= SLOP else None
+        if self._sorted is None and "no-walk" in self._args and not (self._revisions.exclude or order):
+            named = [await self._repo.objects.commit(id) for id in dict.fromkeys(self._revisions.include)]
+            self._sorted = sorted(named, key=lambda commit: -commit.committer.time)[::-1]
         if self._sorted is None:
-            commits = await self._walk.all()
+            commits = await (self._descendants() if "ancestry-path" in self._args else self._walk.all())
             self._relevant = {commit.id: commit for commit in commits}
             parents = {commit.id: self._nearest(commit.id) for commit in commits}
-            self._sorted = topological(commits, parents, order == "date-order")[::-1]
+            self._sorted = topological(commits, parents, order in ("date-order", None))[::-1]
         return self._sorted.pop() if self._sorted else None
+
+    async def _descendants(self) -> list[Commit]:
+        commits, reached = await self._walk.all(), set(self._revisions.exclude)
+        passed = [await self._repo.objects.commit(id) for id in self._walk.followed]
+        for commit in reversed(topological(passed, self._walk.followed)):
+            if not reached.isdisjoint(commit.parents):
+                reached.add(commit.id)
+        return [commit for commit in commits if commit.id in reached]
 
     async def _trees(self, commit: Commit) -> tuple[str, str]:
         """A merge counts as no change."""

@@ -7,7 +7,7 @@ git diff -U0 n; git diff -U1 -- n code.py; git diff -R n; git diff -w ws; git di
 git diff --check
 git diff --quiet
 git diff --exit-code -- old
-git diff --color n code.py; git diff --color --stat; git diff --word-diff n code.py; git diff --binary bin; git diff -z --name-status
+git diff --color n; git diff --color --stat; git diff --word-diff n code.py; git diff --binary bin; git diff -z --name-status
 mkdir new; git mv old/name new/name; echo more >> new/name; git add -A; git diff; git diff --cached -- old new; git diff --staged --stat --summary
 git diff --cached --no-renames --name-status; git diff --cached --diff-filter=DR --name-status; git diff --cached -M99% --numstat; git diff HEAD --stat -p n
 save change; git diff HEAD~ HEAD --stat=50; git diff HEAD~..HEAD --raw; git diff HEAD~...HEAD --name-only; git diff HEAD~:n HEAD:n; git diff HEAD^! --shortstat
@@ -31,3 +31,6 @@ git grep a -- bin; git grep -w -o -h x; (cd new; git grep 105; git grep --full-n
 put .gitattributes '*.txt text' '*.bat eol=crlf' 'n -diff'; printf 'a\r\nb\r\n' > f.txt; printf 'x\r\n' > g.bat; printf 'k\r\n' > raw; save eol; git ls-files -s
 rm f.txt g.bat; git checkout .; cat f.txt g.bat; git status -s; echo 1 >> n; git diff
 git config core.autocrlf true; printf 'p\r\n' > auto; printf 'k\r\nl\r\n' > raw; save auto; git ls-files -s; rm auto ws; git checkout .; cat auto ws; git status -s
+git config core.autocrlf false; put t 1 2 3 4 5 6 7 8 9 10 11 12; save t; printf -- '--- a/t\n+++ b/t\n@@ -1,9 +1,1 @@\n 1\n-2\n+two\n 3\n' | git apply --recount; head -3 t
+printf -- '--- a/t\n+++ b/t\n@@ -2,3 +2,3 @@\n x\n-y\n+z\n w\n@@ -9,3 +9,3 @@\n 9\n-10\n+ten\n 11\n' | git apply --reject
+tail -3 t; cat t.rej; GIT_EDITOR='grep ^+t "$1"; sed -i 1s,^,verbose,' git commit -qav; git log -1 --format=%B

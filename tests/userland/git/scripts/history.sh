@@ -33,3 +33,4 @@ git blame h; git blame -s -L2,3 h; git blame -L '/two/,+2' -e HEAD~ -- h; git bl
 echo text | git hash-object --stdin; git hash-object -w d/g; git update-index d/g; c=$(git commit-tree $(git write-tree) -p HEAD -m made); git update-ref refs/heads/made $c; git log --oneline -1 made
 git update-ref refs/heads/made HEAD side
 git update-ref -d refs/heads/made; git branch
+git log --oneline --no-walk side v1.0; git log --oneline --full-history -- s1; git cherry -v v1.0 side; git log --oneline --ancestry-path side~..main

@@ -17,3 +17,4 @@ git stash push -k; git status -s; git reset -q --hard; put p 5; put q 5; git sta
 git commit -qam six; git stash pop
 git status -s; cat p; git reset -q --hard; git stash branch from-stash; git stash list; git stash -q; git stash clear; git stash drop
 git rm -q --cached p; put p precious; git stash; git stash pop -q; cat p; git reset -q --hard; rm q; git stash -q; git stash pop; git add -A; put p later; git stash -S; git status -s
+git reset -q --hard; GIT_SEQUENCE_EDITOR='sed -i 2s/pick/fixup/' git rebase -i --root; git log --oneline; git cherry main topic0
