@@ -24,6 +24,7 @@ _COMMAND = Command(
     options=[
         Option("-C PATH", "run as if started in PATH"),
         Option("-c NAME=VALUE", "override a setting"),
+        Option("-p, --paginate", "use the pager where there is a terminal (the default)"),
         Option("-P, --no-pager", "do not use the pager"),
         Option("--git-dir=PATH", "the repository"),
         Option("--work-tree=PATH", "the work tree"),
@@ -84,8 +85,8 @@ async def _take_options(session: Session, args: Arguments) -> None:
         elif option == "c":
             key, equals, text = (value or "").partition("=")
             session.overrides.append(Setting(canonical_key(key), text if equals else None))
-        elif option == "no-pager":
-            session.paging = False
+        elif option in ("no-pager", "paginate"):
+            session.paging = option == "paginate"
         elif option in _VARIABLES:
             task.env = {**task.env, _VARIABLES[option]: value or ("0" if option.startswith("no-") else "1")}
 

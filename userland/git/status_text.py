@@ -156,9 +156,7 @@ async def _rebase(repo: Repository, status: Status) -> list[str]:
 async def _sections(repo: Repository, status: Status) -> list[str]:
     def row(change: FileChange) -> str:
         names = " -> ".join(repo.shown(path) for path in (change.source, change.path) if path)
-        moved = (
-            change.status == "M" and change.new and change.new.kind == "commit" and change in status.unstaged
-        )
+        moved = change.status == "M" and change.is_submodule and change in status.unstaged
         return f"{_WORDS[change.status] + ':':12}{names}{' (new commits)' if moved else ''}"
 
     concluding = await repo.directory.has("MERGE_HEAD") or await repo.directory.has("CHERRY_PICK_HEAD")

@@ -79,6 +79,11 @@ class Subcommand:
 
     def parse(self, words: list[str]) -> Args:
         cut = words.index("--") if "--" in words else len(words)
+        # Parsing accepts abbreviations, but `--symbolic` is an option of git's own, not `--symbolic-full-name`.
+        known = {name for option in self.command.options for name in option.names}
+        for name in (word.partition("=")[0] for word in words[:cut] if word.startswith("--")):
+            if name not in known and any(other.startswith(name + "-") for other in known):
+                raise UsageError(f"unrecognized option '{name}'")
         parsed = self.command.parser.parse(self.prepare(words[:cut]) if self.prepare else words[:cut])
         if "version" in parsed:
             raise UsageError("unrecognized option '--version'")

@@ -122,3 +122,8 @@ async def test_every_subcommand_has_help_and_refuses_an_unknown_option(twin):
         result = await twin.here(f"git {name} --help; git {name} --no-such-option")
         assert result.out.startswith(f"Usage: git {name}"), result.err
         assert result.status == 129
+
+
+async def test_an_option_of_git_is_not_taken_for_the_start_of_another(twin):
+    result = await twin.here("step a; git log --onel | wc -l; git rev-parse --symbolic HEAD")
+    assert (result.out, result.status) == ("1\n", 129)

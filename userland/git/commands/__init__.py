@@ -2,10 +2,13 @@
 
 SUBCOMMANDS = {
     "add": ("commands.add:add", "stage files"),
+    "am": ("commands.am:am", "make commits from mailed patches"),
     "apply": ("commands.apply:apply", "apply a patch"),
+    "archive": ("commands.archive:archive", "write a tree as a tar or zip file"),
     "blame": ("commands.blame:blame", "show which commit last changed each line"),
     "branch": ("commands.branch:branch", "list, create, rename or delete branches"),
     "cat-file": ("commands.inspect:cat_file", "show an object"),
+    "check-attr": ("commands.listing:check_attr", "show the attributes of paths"),
     "check-ignore": ("commands.listing:check_ignore", "tell which paths are ignored"),
     "check-ref-format": ("commands.refs:check_ref_format", "tell whether a name suits a ref"),
     "checkout": ("commands.switch:checkout", "switch branches or restore files"),
@@ -56,10 +59,12 @@ SUBCOMMANDS = {
     "tag": ("commands.tag:tag", "list, create or delete tags"),
     "update-index": ("commands.build:update_index", "change entries of the index"),
     "update-ref": ("commands.refs:update_ref", "set or delete a ref"),
+    "var": ("commands.config:var", "show the identity or the editor that would be used"),
     "write-tree": ("commands.build:write_tree", "make a tree from the index"),
 }
 
 UNSUPPORTED = frozenset({
-    "am", "archive", "bisect", "bundle", "difftool", "filter-branch", "fsck", "gc", "lfs", "mergetool", "notes",
-    "prune", "range-diff", "repack", "replace", "sparse-checkout", "submodule", "worktree",
+    "bisect", "bundle", "count-objects", "difftool", "filter-branch", "fsck", "gc", "lfs", "mergetool", "notes",
+    "name-rev", "prune", "range-diff", "repack", "replace", "show-branch", "sparse-checkout", "submodule",
+    "whatchanged", "worktree",
 })  # fmt: skip

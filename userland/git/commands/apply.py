@@ -52,18 +52,22 @@ _OPTIONS = """
 _HUNK = re.compile(rb"(?m)^@@ -([0-9]+)\S* \+([0-9]+)\S* @@(.*)\n((?:(?!--- .*\n\+\+\+ )(?:[-+ \\].*)?\n)*)")
 
 
-@Subcommand("apply", "[OPTION]... [PATCH]...", _OPTIONS).anywhere
+_APPLY = Subcommand("apply", "[OPTION]... [PATCH]...", _OPTIONS)
+parse_apply_options = _APPLY.parse
+_INDEXED = ("index", "cached", "3way")
+
+
+@_APPLY.anywhere
 async def apply(session: Session, args: Args) -> int:
     if args.get("whitespace", "warn") not in ("warn", "nowarn"):
         raise GitError(f"--whitespace={args.get('whitespace')} is not supported")
-    indexed = bool(args.last_of("index", "cached", "3way"))
-    repo = await (open_repository if indexed else any_repository)(session)
+    repo = await (open_repository if args.last_of(*_INDEXED) else any_repository)(session)
+    return await apply_patches(repo, args, [await session.read(name) for name in args.operands or ["-"]])
+
+
+async def apply_patches(repo: Repository, args: Args, texts: list[bytes]) -> int:
     try:
-        patches = [
-            patch
-            for name in args.operands or ["-"]
-            for patch in parse_patch(_recounted(args, await session.read(name)), keep_cr=True)
-        ]
+        patches = [patch for text in texts for patch in parse_patch(_recounted(args, text), keep_cr=True)]
     except PatchError as failure:
         raise Refusal(f"corrupt patch: {failure}", 128) from None
     if not patches and "allow-empty" not in args:
@@ -75,11 +79,11 @@ async def apply(session: Session, args: Args) -> int:
     ]
     named = [row for row in named if _wanted(repo, args, row[2])]
     reporting = args.last_of("stat", "numstat", "summary")
-    application = _Application(repo, args, await repo.index(), indexed)
+    application = _Application(repo, args, await repo.index(), bool(args.last_of(*_INDEXED)))
     if not reporting or args.last_of("apply", "check"):
         for patch, old, new in named:
             if "verbose" in args:
-                await session.warn(f"Checking patch {new}...")
+                await repo.session.warn(f"Checking patch {new}...")
             await application.prepare(patch, old, new)
     if named and reporting:
         _report(repo, args, named)

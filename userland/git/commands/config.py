@@ -1,8 +1,8 @@
-"""git config."""
+"""git config and git var."""
 
 import re
 
-from userland.git.committing import edit_file
+from userland.git.committing import edit_file, editor_of
 from userland.git.config import ConfigFile, Setting, canonical_key, parse_flag, parse_number
 from userland.git.errors import GitError, Stop
 from userland.git.repository import Repository, any_repository, open_repository
@@ -138,3 +138,13 @@ def _change(repo: Repository, args: Args, action: str, file: ConfigFile) -> None
         file.unset(name, lambda old: _selects(pattern, old))
     else:
         raise Stop("", _NO_SINGLE_VALUE)
+
+
+@Subcommand("var", "GIT_AUTHOR_IDENT | GIT_COMMITTER_IDENT | GIT_EDITOR").anywhere
+async def var(session: Session, args: Args) -> int:
+    repo, name = await any_repository(session), args.expect(1, 1)[0]
+    values = {f"GIT_{role.upper()}_IDENT": str(repo.signature(role)) for role in ("author", "committer")}
+    if not (value := editor_of(repo) if name == "GIT_EDITOR" else values.get(name)):
+        raise UsageError(f"no value for '{name}'")
+    session.print(value)
+    return 0

@@ -1,4 +1,4 @@
-"""git ls-files, ls-tree and check-ignore."""
+"""git ls-files, ls-tree, check-ignore and check-attr."""
 
 from kernel.text import decode
 from userland.git.errors import GitError
@@ -183,3 +183,19 @@ async def check_ignore(repo: Repository, args: Args) -> int:
             source = f"{repo.work.ignore_sources[id(rule)]}:{rule.line}:{rule.text}\t" if rule else "::\t"
             repo.session.print(source * verbose + repo.quote(text))
     return status
+
+
+@Subcommand("check-attr", "(-a | NAME... --) PATH...", "-a, --all  show every attribute that is given")
+async def check_attr(repo: Repository, args: Args) -> int:
+    count = 0 if "all" in args else 1 if args.after is None else len(args.before)
+    for text in args.expect(count + 1)[count:]:
+        values = await repo.attributes.of(from_top(text, repo.prefix, repo.top))
+        for name in args.operands[:count] or [name for name in values if values[name] is not None]:
+            value = values.get(name)
+            word = (
+                {True: "set", False: "unset", None: "unspecified"}[value]
+                if not isinstance(value, str)
+                else value
+            )
+            repo.session.print(f"{repo.quote(text)}: {name}: {word}")
+    return 0

@@ -36,6 +36,7 @@ _OPTIONS = f"""
     --allow-unrelated-histories  merge even without a common ancestor
     --autostash  set local changes aside for the merge
     --no-autostash  do not
+    --signoff  add a Signed-off-by line
     --no-verify  skip the hooks
     --stat  show what changed
     -n, --no-stat  do not show what changed
@@ -129,8 +130,11 @@ async def _merge(repo: Repository, args: Args, name: str, theirs: str) -> int:
     if forward == "ff-only":
         raise GitError("Not possible to fast-forward, aborting.")
     message = await committing.message_from(repo, args.all("message"), args.get("file"))
+    message = message or await _title(repo, name)
+    if "signoff" in args:
+        message = committing.with_trailer(message, f"Signed-off-by: {repo.signature().person}")
     merged = await _merge_trees(repo, args, index, head, theirs, name)
-    return await _conclude(repo, args, merged, head, theirs, message or await _title(repo, name), action)
+    return await _conclude(repo, args, merged, head, theirs, message, action)
 
 
 async def _merge_trees(

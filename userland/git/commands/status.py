@@ -1,6 +1,7 @@
 """git status."""
 
 from userland.git.errors import GitError
+from userland.git.main import run_subcommand
 from userland.git.repository import Repository
 from userland.git.status import read_status
 from userland.git.status_text import branch_line, long_status, second_porcelain, short_status
@@ -14,6 +15,8 @@ _OPTIONS = """
     -z, --null  end entries with NUL
     -u[MODE], --untracked-files[=MODE]  no, normal or all
     --ignored  show ignored files too
+    -v, --verbose  in the full form, show the staged changes too
+    --ignore-submodules[=WHEN]  all leaves submodules out; changes within one are never shown
     --no-renames  do not detect renames
 """
 
@@ -38,8 +41,13 @@ async def status(repo: Repository, args: Args) -> int:
     found = await read_status(
         repo, pathspec, untracked, ignored="ignored" in args, renames="no-renames" not in args
     )
+    if "ignore-submodules" in args and args.get("ignore-submodules", "all") == "all":
+        found.staged = [change for change in found.staged if not change.is_submodule]
+        found.unstaged = [change for change in found.unstaged if not change.is_submodule]
     if form == "long":
         session.print(await long_status(repo, found, untracked != "no"), end="")
+        if "verbose" in args:
+            await run_subcommand(session, ["diff", "--cached"])
         return 0
     session.coloured &= form == "short"
     with_branch = "branch" in args or (form == "short" and config.flag("status.branch"))

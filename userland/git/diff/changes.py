@@ -34,6 +34,10 @@ class FileChange:
         return self.source or self.path
 
     @property
+    def is_submodule(self) -> bool:
+        return any(side and side.mode == GITLINK for side in (self.old, self.new))
+
+    @property
     def status(self) -> str:
         """Added, deleted, modified, renamed, of another type, or with neither side unmerged: its initial."""
         if not (self.old and self.new):

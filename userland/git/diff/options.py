@@ -45,6 +45,7 @@ DIFF_OPTIONS = f"""{COLOUR_OPTIONS}
     --ignore-space-at-eol  ignore white space at the ends of lines
     --ignore-cr-at-eol  ignore carriage returns at the ends of lines
     --ignore-blank-lines  ignore changes that only add or remove blank lines
+    --ignore-submodules[=WHEN]  all leaves submodules out; changes within one are never shown
     --minimal  search for the very shortest patch
     --histogram  use the histogram algorithm
     --diff-algorithm=NAME  myers, minimal or histogram
@@ -82,6 +83,7 @@ class DiffOptions:
     binary: bool = False
     key: Callable[[bytes], bytes] | None = None
     ignore_blank_lines: bool = False
+    ignore_submodules: bool = False
     algorithm: str = "myers"
     words: str = ""
     nul: bool = False
@@ -126,6 +128,7 @@ def diff_options(repo: Repository, args: Args, default: str = "patch") -> DiffOp
         binary="binary" in args,
         key=next((key for name, key in _KEYS.items() if name in args), None),
         ignore_blank_lines="ignore-blank-lines" in args,
+        ignore_submodules="ignore-submodules" in args and args.get("ignore-submodules", "all") == "all",
         algorithm=algorithm,
         words=words,
         nul="z" in args,

@@ -29,6 +29,8 @@ async def select_changes(
             for side in (old, new)
         )
     changes = await compare(repo, old, new, options.similarity)
+    if options.ignore_submodules:
+        changes = [change for change in changes if not change.is_submodule]
     if unmerged:
         changes = sorted(
             [*(FileChange(path, None, None) for path in unmerged), *changes], key=lambda c: encode(c.path)

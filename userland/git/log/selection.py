@@ -39,6 +39,7 @@ SELECTION_OPTIONS = """
     --first-parent  follow only the first parent of a merge
     --full-history  with paths, follow every parent of a merge
     --ancestry-path  only descendants of the excluded commits
+    --simplify-by-decoration  only commits that a ref is on, and the first
     --no-walk  only the commits that are named
     --all  start from every ref
     --branches  start from every branch
@@ -179,7 +180,7 @@ class Selection:
 
     async def _candidate(self) -> Commit | None:
         order = self._args.last_of("topo-order", "date-order") or self._args.last_of("graph")
-        if not (order or self._args.last_of("no-walk", "ancestry-path")):
+        if not (order or self._args.last_of("no-walk", "ancestry-path", "simplify-by-decoration")):
             commit = await anext(self._walk, None)
             old = commit and self._since is not None and commit.committer.time < self._since
             self._too_old = self._too_old + 1 if old else 0
@@ -189,10 +190,25 @@ class Selection:
             self._sorted = sorted(named, key=lambda commit: -commit.committer.time)[::-1]
         if self._sorted is None:
             commits = await (self._descendants() if "ancestry-path" in self._args else self._walk.all())
+            if "simplify-by-decoration" in self._args:
+                commits = await self._decorated(commits)
             self._relevant = {commit.id: commit for commit in commits}
             parents = {commit.id: self._nearest(commit.id) for commit in commits}
             self._sorted = topological(commits, parents, order in ("date-order", None))[::-1]
         return self._sorted.pop() if self._sorted else None
+
+    async def _decorated(self, commits: list[Commit]) -> list[Commit]:
+        """Those, and the merges without which the lines between them could not be drawn."""
+        tips, reach = set(await all_tips(self._repo)), dict[str, frozenset[str]]()
+        for commit in reversed(topological(commits, self._walk.followed)):
+            sides = {reach.get(parent, frozenset()): parent for parent in self._walk.followed[commit.id]}
+            needed = [side for side in sides if not any(side < other for other in sides)]
+            self._walk.followed[commit.id] = tuple(sides[side] for side in needed)
+            if commit.id in tips or len(needed) != 1:
+                tips.add(commit.id)
+                needed = [frozenset([commit.id]).union(*needed)]
+            reach[commit.id] = needed[0]
+        return [commit for commit in commits if commit.id in tips]
 
     async def _descendants(self) -> list[Commit]:
         commits, reached = await self._walk.all(), set(self._revisions.exclude)

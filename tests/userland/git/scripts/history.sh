@@ -34,3 +34,7 @@ echo text | git hash-object --stdin; git hash-object -w d/g; git update-index d/
 git update-ref refs/heads/made HEAD side
 git update-ref -d refs/heads/made; git branch
 git log --oneline --no-walk side v1.0; git log --oneline --full-history -- s1; git cherry -v v1.0 side; git log --oneline --ancestry-path side~..main
+git log --format=%s --simplify-by-decoration --graph; git var GIT_AUTHOR_IDENT; git status -v
+put .gitattributes 'last export-ignore' '*.c text -diff eol=lf'; ln -s h link; save 'für später'; git check-attr text diff eol x -- a.c h
+git archive --prefix=p/ HEAD | tar tv; git archive -o ../a.tgz HEAD d; tar xzOf ../a.tgz; git archive --format=zip HEAD > ../a.zip; unzip -p ../a.zip h
+git format-patch --stdout v1.2 > ../box; git checkout -q v1.2; git am ../box; git log -3 --format='%h %ad %s'; git am ../box >/dev/null
