@@ -56,8 +56,11 @@ def _open_first_panels(workbench: Workbench, address: Js, scope: Scope) -> None:
         scope.spawn(grid.show(kind))
     if grid.active and not known:
         scope.spawn(grid.activate(grid.active))
+    if project := address.searchParams.get("repo"):
+        scope.spawn(workbench.ask("source-control", "offer-clone", project))
     # From here on the saved layout decides what a reload opens.
     address.searchParams.delete("open")
+    address.searchParams.delete("repo")
     js.history.replaceState(None, "", address.href)
 
 

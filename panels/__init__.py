@@ -3,11 +3,20 @@
 from app.registry import Area, PanelType
 
 PROSE = "static/css/prose.css"
+SOURCE_CONTROL = "static/css/source-control.css"
 
 PANELS = (
     PanelType("home", "Home", "house", "panels.home:Home", styles=("static/css/home.css",)),
     PanelType(
         "files", "Files", "files", "panels.files.panel:Files", Area.LEFT, styles=("static/css/files.css",)
+    ),
+    PanelType(
+        "source-control",
+        "Source Control",
+        "git-branch",
+        "panels.source_control.panel:SourceControl",
+        Area.LEFT,
+        styles=(SOURCE_CONTROL,),
     ),
     PanelType(
         "terminal",
@@ -51,6 +60,15 @@ PANELS = (
         launchable=False,
         styles=("static/css/editor.css",),
         libraries=("codemirror", "languages"),
+    ),
+    PanelType(
+        "diff",
+        "Changes",
+        "git-compare",
+        "panels.source_control.diff:Diff",
+        file_title="{} (changes)",
+        launchable=False,
+        styles=(SOURCE_CONTROL,),
     ),
     PanelType(
         "preview",

@@ -12,6 +12,7 @@ from app.dom import Js, chord, fill, shortcut
 from app.files import KERNEL_GONE, MISSING
 from app.panel import Panel
 from app.paths import HOME, MARKDOWN, TABLES, abbreviated, extension, is_within
+from app.repositories import follow_repositories, statuses_by_path
 from panels.files.dragging import Dragging
 from panels.files.operations import Operations
 from panels.files.transfers import Transfers
@@ -19,6 +20,7 @@ from panels.files.tree import Row, Tree
 from panels.files.tree_view import TreeView
 from system.protocol.client import CallError
 from system.protocol.files import ListDirectory
+from system.protocol.git import RepositoryState
 
 
 class Files(Panel):
@@ -46,6 +48,7 @@ class Files(Panel):
         scope.listen(view.element, "contextmenu", self._on_context_menu)
         scope.listen(view.element, "keydown", self._on_key)
         self._update()
+        self._following_git = self._follow_git()
 
     def focus(self) -> None:
         self._view.element.focus()
@@ -162,8 +165,17 @@ class Files(Panel):
         self._tree.root = folder
         self._tree.reveal("")
         self.slot.remember(root=folder)
+        self._following_git.cancel()
+        self._following_git = self._follow_git()
         self._update()
         self.focus()
+
+    def _follow_git(self) -> asyncio.Task[None]:
+        def mark(states: list[RepositoryState]) -> None:
+            self._view.statuses = statuses_by_path(states)
+            self._view.draw()
+
+        return self.scope.spawn(follow_repositories(self.workbench.kernel, [self._tree.root], mark))
 
     def _reveal(self, path: str) -> None:
         self._tree.reveal(path)

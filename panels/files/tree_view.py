@@ -10,6 +10,7 @@ from app.components import byte_size, icon
 from app.dom import Js, chord, js, shortcut
 from app.panel import Panel
 from app.paths import file_icon
+from app.repositories import STATUS_NAMES, status_mark
 from panels.files.tree import Row, Tree
 
 ROW_HEIGHT, TOUCH_ROW_HEIGHT = 24, 38
@@ -31,6 +32,8 @@ class TreeView:
         self._drawn: dict[int, Row] = {}
         self._typed, self._typed_at = "", 0.0
         self._shown_current = ""
+        # Git's letter for each path that has changes.
+        self.statuses: dict[str, str] = {}
         scope = panel.scope
         scope.listen(element, "scroll", lambda _: self._draw_if_scrolled_away())
         scope.listen(element, "click", self._on_click)
@@ -81,11 +84,13 @@ class TreeView:
     def _row(self, number: int, row: Row) -> h.Element:
         tree, entry = self._tree, row.entry
         is_open = row.is_folder and row.path in tree.expanded
+        status = self.statuses.get(row.path)
         attributes: dict[str, h.Attribute] = {
             "id": self._row_id(row.path),
             "class": ["tree-row", {"current": row.path == tree.current}],
             "role": "treeitem",
             "aria-label": entry.name,
+            "aria-description": status and STATUS_NAMES[status],
             "aria-level": row.depth + 1,
             "aria-posinset": row.position,
             "aria-setsize": row.siblings,
@@ -106,6 +111,7 @@ class TreeView:
             symbols,
             h.span(".clipped")[entry.name, entry.link and h.span(".muted")[f" → {entry.link}"]],
             entry.kind == "file" and h.span(".size")[byte_size(entry.size)],
+            status and status_mark(status, row.is_folder),
         ]
 
     def _on_click(self, event: Js) -> object:

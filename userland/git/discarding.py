@@ -31,7 +31,7 @@ async def _numbers(task: Task) -> list[int]:
 
 async def _version(repo: Repository, path: str) -> list[int | str] | None:
     stat = await repo.work.stat(path)
-    return stat and list(await repo.work.entry(path, stat, None) or ())
+    return list(await repo.work.entry(path, stat, None) or ()) if stat else None
 
 
 async def discard(repo: Repository, paths: list[str]) -> None:

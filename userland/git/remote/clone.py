@@ -51,7 +51,7 @@ _OPTIONS = """
 @Subcommand("clone", "[OPTION]... REPOSITORY [DIRECTORY]", _OPTIONS).anywhere
 async def clone(session: Session, args: Args) -> int:
     task, (given, *rest) = session.task, args.expect(1, 2)
-    url = await _address(session, given)
+    url, depth = await _address(session, given), depth_of(args)
     name = re.split("[/:]", re.sub(r"(?:/*\.git)?/*\Z", "", without_login(url)))[-1] + ".git" * (
         "bare" in args
     )
@@ -71,9 +71,7 @@ async def clone(session: Session, args: Args) -> int:
     if await task.fs.try_stat(staging, follow=False):
         await remove_tree(task, staging)
     try:
-        await _build(
-            await create_repository(session, staging, bare="bare" in args), url, args, is_local(given)
-        )
+        await _build(await create_repository(session, staging, bare="bare" in args), url, args, depth)
         await _move_into_place(session, staging, where)
     except BaseException as failure:
         if not isinstance(failure, GeneratorExit) and await task.fs.try_stat(staging):
@@ -120,8 +118,8 @@ async def _configure(repo: Repository, settings: dict[str, str]) -> None:
         ) from None
 
 
-async def _build(repo: Repository, url: str, args: Args, by_path: bool) -> None:
-    name, depth, session = args.get("origin", "origin"), depth_of(args), repo.session
+async def _build(repo: Repository, url: str, args: Args, depth: int | None) -> None:
+    name, session = args.get("origin", "origin"), repo.session
     section, quiet, tags = f"remote.{name}", is_quiet(repo.task, args), "no-tags" not in args
     settings = {
         key: value if equals else "true"
@@ -157,7 +155,7 @@ async def _build(repo: Repository, url: str, args: Args, by_path: bool) -> None:
         await repo.refs.set_symbolic(f"{REMOTES}{name}/HEAD", default, reason)
     if not listing.refs:
         await session.warn("warning: You appear to have cloned an empty repository.")
-    if by_path and not url.startswith("file://") and not quiet:
+    if is_local(url) and not url.startswith("file://") and not quiet:
         await session.warn("done.")
     await _check_out(repo, args, listing, start, reason)
 

@@ -2,6 +2,7 @@
 
 from userland.git.checkout import switch_files
 from userland.git.commands.merge import FAVOUR_OPTION
+from userland.git.commands.rebase import fork_point
 from userland.git.committing import require_resolved
 from userland.git.errors import GitError, Refusal, Stop, hint
 from userland.git.history import is_ancestor
@@ -158,7 +159,7 @@ async def _integrate(
     forward = args.last_of("ff", "no-ff", "ff-only") or setting
     if rebasing and head and forward != "ff-only":
         if not await is_ancestor(repo.objects, head, theirs):
-            since = await _fork_point(repo, head, theirs, tracked)
+            since = await fork_point(repo, tracked, theirs, head) if tracked else theirs
             return await run_subcommand(repo.session, ["rebase", *shared, "--onto", theirs, since])
         forward = "ff-only"
     words = [
@@ -169,12 +170,3 @@ async def _integrate(
         "FETCH_HEAD",
     ]
     return await run_subcommand(repo.session, words)
-
-
-async def _fork_point(repo: Repository, head: str, theirs: str, tracked: str | None) -> str:
-    """Where the local commits begin. If the remote's branch was rewritten, that is at one of its former tips."""
-    if await repo.refs.get(tracked or "") == theirs:
-        for entry in (await repo.refs.log(tracked or ""))[:50]:
-            if await repo.objects.has(entry.new) and await is_ancestor(repo.objects, entry.new, head):
-                return theirs if await is_ancestor(repo.objects, entry.new, theirs) else entry.new
-    return theirs
