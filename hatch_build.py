@@ -26,7 +26,7 @@ class Requirements(MetadataHookInterface):
 
 class BuiltSite(BuildHookInterface):
     def dependencies(self) -> list[str]:
-        return pins(self.root, "page", "kernel")
+        return [*pins(self.root, "page", "kernel"), "pip"]  # The site takes its default index from pip.
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":

@@ -5,13 +5,14 @@ import os
 import signal
 import sys
 
-from kernel.network import Policy
+from kernel.network import Policy, Service
 from kernel.runtimes import find
 from kernel.signals import SIGINT
 from kernel.task import Task
 from system.cpython import cpython_host
 from system.stdio import HostFile, host_terminal
 from system.wiring import System, boot
+from userland.packages.addresses import defaults
 
 USAGE = "usage: pinion sh [FILE | -c SCRIPT] [ARGUMENT]..."
 _INHERITED = ("TERM", "TZ")
@@ -36,7 +37,8 @@ async def _run(argv: list[str], script: bytes | None) -> int:
     system = boot(cpython_host())
     env = {**system.init.env, **{name: os.environ[name] for name in _INHERITED if name in os.environ}}
     task = system.init.fork(["bash", *argv], env, {})
-    task.network, task.pgid = Policy(None), task.pid
+    index = defaults().index
+    task.network, task.pgid = Policy(None, {"packages": Service(index)} if index else {}), task.pid
     if script is not None:
         task.argv[1] = f"/tmp/{os.path.basename(argv[0])}"
         await task.fs.write_file(task.argv[1], script)

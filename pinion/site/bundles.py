@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
+from pinion.site.addresses import default_addresses
 from pinion.site.output import BuildError, digest, read_tree, write_tree
 from pinion.site.toolchain import Toolchain
 
@@ -21,6 +22,11 @@ UNUSED_STANDARD_MODULES = (
     *("_pyrepl/", "multiprocessing/", "unittest/", "wsgiref/", "xmlrpc/", "dbm/", "pydoc_data/"),
     *("pdb.py", "pydoc.py", "doctest.py", "imaplib.py", "mailbox.py", "smtplib.py", "pickletools.py"),
     *("_pydecimal.py", "_pydatetime.py", "_pyio.py"),
+)
+# Width tables for other terminals than ours, and dulwich's own commands, clients and servers.
+UNUSED_LIBRARY_MODULES = (
+    "wcwidth/table_grapheme_overrides/_known_",
+    *(f"dulwich/{name}" for name in ("porcelain/", "cli.py", "client.py", "server.py", "web.py", "tests/")),
 )
 
 
@@ -79,6 +85,7 @@ class Bundler:
                 for library in distributions(self._tools.root, place)
                 for path in library.files or ()
                 if path.suffix not in (".pyc", ".pyi", ".so", ".pyd", ".c")
+                and not path.as_posix().startswith(UNUSED_LIBRARY_MODULES)
                 and not path.parts[0].endswith(("..", ".dist-info"))
             }
             return pack(self.compile(files, optimize=2))
@@ -92,6 +99,7 @@ class Bundler:
             place: {name: text for p in patterns for name, text in read_tree(self._tools.root, p).items()}
             for place, patterns in SOURCES.items()
         }
+        sources["kernel"] |= default_addresses(self._tools)
         compiled = self.compile(sources["page"] | sources["kernel"], optimize=0)
         return {
             place: pack({name: compiled[name] for name in compiled if name in own or name[:-1] in own})

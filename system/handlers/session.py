@@ -8,6 +8,7 @@ from kernel.network import Policy, Service, origin_of
 from system.peer import Call, Handler
 from system.protocol.session import GitHubSettings, Hello, ModelSettings, Welcome
 from system.wiring import ENVIRONMENT, HOME
+from userland.packages.addresses import defaults
 
 _KINDS = {"https://openrouter.ai": "openrouter", "https://api.anthropic.com": "anthropic"}
 
@@ -52,8 +53,8 @@ def policy_for(request: Hello) -> Policy:
         services["model"] = model_service(request.model)
     if request.github:
         services["github"] = github_service(request.github)
-    if request.package_index:
-        services["packages"] = _service("package index", request.package_index)
+    if index := request.package_index or (defaults().index if request.allow is None else ""):
+        services["packages"] = _service("package index", index)
     for server in request.mcp:
         services[f"mcp {server.name}"] = (
             Service("", settings={"launch": json.dumps(vars(server.program))})

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from kernel.files import check_gathered
 from kernel.network import Policy, origin_of
 from kernel.task import Task
-from userland.packages.addresses import PYPI, PYPI_FILES
+from userland.packages.addresses import defaults
 from userland.packages.errors import PackageError
 from userland.packages.locations import is_local, path_of, shown
 from userland.progress import ProgressBar
@@ -55,9 +55,14 @@ class Fetcher:
 
     def _client(self, url: str) -> httpx.AsyncClient:
         policy, gate = self._task.network, self._task.kernel.gate
-        index = policy.services.get("packages")
-        if index and index.url == PYPI and policy.origins is not None and origin_of(url) == PYPI_FILES:
-            return gate.client(Policy(frozenset([PYPI_FILES])))
+        index, usual = policy.services.get("packages"), defaults()
+        if (
+            index
+            and index.url == usual.index
+            and policy.origins is not None
+            and origin_of(url) == usual.files
+        ):
+            return gate.client(Policy(frozenset([usual.files])))
         return gate.client(policy, "packages")
 
     async def _persist(self, url: str, accept: str, bar: ProgressBar | None) -> Fetched:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from packaging.utils import canonicalize_name
 
 from userland.options import Option
-from userland.packages.addresses import PYODIDE, PYPI
+from userland.packages.addresses import defaults
 from userland.packages.locations import url_of
 
 FILE_OPTIONS = (
@@ -50,7 +50,7 @@ class Sources:
     @property
     def pyodide(self) -> str | None:
         """Someone who names their own index may not want others asked, so the default goes only with PyPI."""
-        return self.pyodide_url or (PYODIDE if PYPI in self.indexes else None)
+        return self.pyodide_url or (defaults().pyodide if defaults().index in self.indexes else None)
 
     def apply(self, key: str, value: str, directory: str) -> None:
         """Take note of an option, if it is one of these. Paths are relative to `directory`."""

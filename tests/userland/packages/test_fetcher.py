@@ -4,7 +4,7 @@ import httpx
 
 from kernel.network import Gate, Policy, Service
 from tests.servers.index import JSON, IndexServer, make_wheel
-from userland.packages.addresses import PYODIDE, PYPI, PYPI_FILES
+from userland.packages.addresses import defaults
 
 
 def refusing(asked):
@@ -34,18 +34,18 @@ async def test_other_addresses_need_leave(index, task, pip):
 
 
 async def test_the_default_index_and_its_file_host_need_none(system, task, run):
-    filename, wheel = make_wheel("a", "1")
-    page = {"files": [{"filename": filename, "url": f"{PYPI_FILES}/{filename}", "hashes": {}}]}
+    usual, (filename, wheel) = defaults(), make_wheel("a", "1")
+    page = {"files": [{"filename": filename, "url": f"{usual.files}/{filename}", "hashes": {}}]}
     answers = {
-        f"{PYPI}/a/": httpx.Response(200, json=page, headers={"Content-Type": JSON}),
-        f"{PYPI_FILES}/{filename}": httpx.Response(200, content=wheel),
+        f"{usual.index}/a/": httpx.Response(200, json=page, headers={"Content-Type": JSON}),
+        f"{usual.files}/{filename}": httpx.Response(200, content=wheel),
     }
     mock = httpx.MockTransport(lambda request: answers.get(str(request.url), httpx.Response(404)))
     system.kernel.gate, asked = Gate(lambda: mock), []
-    task.network = Policy(frozenset(), {"packages": Service(PYPI)}, refusing(asked))
+    task.network = Policy(frozenset(), {"packages": Service(usual.index)}, refusing(asked))
     assert ((await run("pip", "install", "a")).status, asked) == (0, [])
-    assert "No matching distribution" in (await run("pip", "install", "b")).err
-    assert [PYODIDE.startswith(origin) for origin in asked] == [True]
+    assert "No matching" in (await run("pip", "install", "b", "--pyodide-url", "https://other.test/full")).err
+    assert asked == ["https://other.test"]
 
 
 async def test_with_no_index(run):
