@@ -9,6 +9,7 @@ GROUPS = (
     "archives",
     "files",
     "languages",
+    "network",
     "programs",
     "screen",
     "search",

@@ -1,0 +1,3 @@
+"""Commands that make HTTP requests, through the kernel's gate."""
+
+COMMANDS = {"curl": "curl.command:curl", "wget": "wget:wget"}
