@@ -1,4 +1,6 @@
 // Puts a workspace's SQLite files on OPFS, as an Emscripten file system that forwards to sync access handles.
+import { gathered } from "./gathered.js";
+
 const DATABASE = "workspace.sqlite";
 const SUFFIXES = ["", "-wal", "-journal"];
 const [EIO, ENOENT, ENOSPC] = [29, 44, 51]; // Emscripten's numbers, not Linux's.
@@ -23,7 +25,10 @@ export async function openFiles(workspace) {
     const root = await navigator.storage.getDirectory();
     const directory = await root.getDirectoryHandle("pinion", { create: true });
     const name = `${encodeURIComponent(workspace)}.sqlite`;
-    const open = async (suffix) => [DATABASE + suffix, await openHandle(directory, name + suffix)];
+    const open = async (suffix) => [
+      DATABASE + suffix,
+      gathered(await openHandle(directory, name + suffix), suffix === "-wal"),
+    ];
     return new Map(await Promise.all(SUFFIXES.map(open)));
   } catch (error) {
     throw new Error(`The browser refused storage for this workspace, as private windows may. (${error})`);
@@ -78,11 +83,9 @@ export function mountFiles(FS, handles) {
     read: withErrno(({ node }, heap, start, length, at) =>
       node.handle.read(heap.subarray(start, start + length), { at }),
     ),
-    write: withErrno(({ node }, heap, start, length, at) => {
-      const written = node.handle.write(heap.subarray(start, start + length), { at });
-      if (written !== length) throw new DOMException("Short write", "QuotaExceededError");
-      return written;
-    }),
+    write: withErrno(({ node }, heap, start, length, at) =>
+      node.handle.write(heap.subarray(start, start + length), { at }),
+    ),
     llseek: withErrno(({ node, position }, offset, whence) =>
       whence === 2 ? offset + node.handle.getSize() : offset + whence * position,
     ),

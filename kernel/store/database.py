@@ -39,11 +39,15 @@ class Database:
                 "Nothing was changed. Reload to get the newer version."
             )
         if empty:
+            execute(
+                "PRAGMA page_size = 16384"
+            )  # Each page is a call to OPFS, which is dear whatever its size.
             execute("PRAGMA auto_vacuum = incremental")
         execute("PRAGMA journal_mode = wal")
         execute("PRAGMA synchronous = full")
         execute("PRAGMA temp_store = memory")
         execute("PRAGMA cache_size = -8192")
+        execute("PRAGMA wal_autocheckpoint = 400")
         execute(f"PRAGMA journal_size_limit = {8 << 20}")
         if empty:
             schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
@@ -87,7 +91,7 @@ class Database:
 
     def shrink(self) -> None:
         """Give free pages back to the browser, once there are enough to be worth it."""
-        if self.value("PRAGMA freelist_count") > 4096:
+        if self.value("PRAGMA freelist_count") > 1024:
             self._connection.executescript("PRAGMA incremental_vacuum")
 
     def close(self) -> None:

@@ -15,7 +15,7 @@ from pinion.site.toolchain import Toolchain
 BRIDGE_REFERENCE = re.compile(r"\bstatic/(?=[\w-]+\.js\b)")
 # Pinion uses none of PyScript's editor, terminal or package search.
 UNUSED_PYSCRIPT = ("codemirror", "xterm", "index-", "pyodide_graph", "zip-", "mpy-")
-WORKER_BRIDGES = ("worker.js", "opfs.js")
+WORKER_BRIDGES = ("worker.js", "opfs.js", "gathered.js")
 
 
 def assemble(root: Path) -> Site:

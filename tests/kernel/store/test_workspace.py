@@ -214,7 +214,7 @@ async def test_each_change_records_its_author(disk):
 
 async def test_a_full_disk_loses_nothing(disk):
     disk.workspace.commit()
-    disk.connection.execute("PRAGMA max_page_count = 40")
+    disk.connection.execute("PRAGMA max_page_count = 30")
     await disk.fs.write_file("small", b"kept")
     await disk.fs.write_file("big", bytes(range(256)) * 1000)
     with pytest.raises(OSError) as caught:

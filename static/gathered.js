@@ -1,0 +1,51 @@
+// A sync access handle that turns runs of small writes, or of small reads, into a few large ones.
+// In a private window each call is a round trip to another process, and SQLite makes two for each page.
+const SPAN = 1 << 20;
+
+/** With `reserves`, the file grows ahead of its writes, so that a full quota fails a write and not a flush. */
+export function gathered(handle, reserves) {
+  const buffer = new Uint8Array(SPAN);
+  let [start, length, dirty] = [0, 0, false];
+  let reserved = handle.getSize();
+  let [readEnd, readsInRow] = [0, 0];
+
+  function drain() {
+    const pending = dirty && buffer.subarray(0, length);
+    [length, dirty] = [0, false];
+    if (pending && handle.write(pending, { at: start }) !== pending.length)
+      throw new DOMException("Short write", "QuotaExceededError");
+  }
+
+  function truncate(size) {
+    drain();
+    handle.truncate(size);
+    reserved = size;
+  }
+
+  return {
+    truncate,
+    getSize: () => (dirty && drain(), handle.getSize()),
+    flush: () => (drain(), handle.flush()),
+    write(bytes, { at }) {
+      const end = at + bytes.length;
+      if (reserves && end > reserved) truncate(Math.ceil(end / SPAN) * SPAN);
+      if (!dirty || at !== start + length || end > start + SPAN) (drain(), (start = at));
+      buffer.set(bytes, length);
+      [length, dirty] = [end - start, true];
+      return bytes.length;
+    },
+    read(bytes, { at }) {
+      const end = at + bytes.length;
+      readsInRow = at >= readEnd && at < readEnd + bytes.length ? readsInRow + 1 : 0;
+      readEnd = end;
+      if (at < start || end > start + length) {
+        drain();
+        if (readsInRow < 4) return handle.read(bytes, { at });
+        [start, length] = [at, handle.read(buffer, { at })];
+      }
+      const found = buffer.subarray(at - start, Math.min(end - start, length));
+      bytes.set(found);
+      return found.length;
+    },
+  };
+}
