@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import errno
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from kernel.errors import Refusal
@@ -16,6 +16,7 @@ from system.protocol.frames import WINDOW, Failure, Message, Request, pack, unpa
 from system.wiring import System
 
 if TYPE_CHECKING:
+    from system.transfer.arrival import Arrival
     from userland.session import Session
 
 
@@ -58,7 +59,9 @@ class Peer:
         self.send = send
         self.task = system.init.fork(["client"], listed=False)
         """The ancestor of everything that this client starts."""
+        system.clients.add(self.task)
         self.session: Session | None = None
+        self.arrival: Arrival | None = None
         self.terminals: dict[str, Terminal] = {}
         self.uploads: dict[str, str] = {}
         """Large files that are arriving, by path, each with its temporary name."""
@@ -89,11 +92,17 @@ class Peer:
             call.cancel(SIGHUP)
         if self.session:
             self.session.close()
-        self.task.start(self._discard_uploads)
+        if self.arrival:
+            self.arrival.close()
+        self.task.start(self._tidy_up)
 
-    async def _discard_uploads(self, task: Task) -> int:
-        for partial in self.uploads.values():
-            await task.fs.unlink(partial)
+    async def abandon_uploads(self, task: Task, paths: Iterable[str]) -> None:
+        for path in paths:
+            if (partial := self.uploads.pop(path, None)) and await task.fs.try_stat(partial):
+                await task.fs.unlink(partial)
+
+    async def _tidy_up(self, task: Task) -> int:
+        await self.abandon_uploads(task, list(self.uploads))
         return 0
 
     def _begin(self, tag: int, request: object) -> None:

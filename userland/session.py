@@ -154,7 +154,8 @@ class Session:
             if self._active:
                 self._active.run.finish(status)
             self.task = self._active = None
-            asyncio.get_running_loop().call_soon(self._ensure_shell)
+            if self._queue:
+                asyncio.get_running_loop().call_soon(self._ensure_shell)
 
     async def _run(self, shell: Shell, task: Task, run: Run) -> None:
         self._active = _Active(run, task.kernel.last_pid)

@@ -14,7 +14,7 @@ from app.errors import UserError
 from app.workbench import Workbench
 from panels.files.operations import name_list
 from panels.files.progress import ProgressBar
-from system.protocol.files import Existing, MakeDirectory, Piece, Upload
+from system.protocol.files import AbandonUploads, Existing, MakeDirectory, Piece, Upload
 
 BATCH_BYTES = 4 << 20
 BATCH_FILES = 250
@@ -106,11 +106,18 @@ async def upload(
     for name in selection.empty_folders:
         await call(MakeDirectory(posixpath.join(folder, name), exist_ok=True))
     # Consent covers only the files that were listed, not one that appears in the meantime.
-    for group, overwrite in ((files, False), (clashing, True)):
-        for batch in _batches(group):
-            pieces = await _read(batch, folder)
-            await call(Upload(pieces, overwrite))
-            progress.advance(sum(piece.last for piece in pieces), sum(len(piece.data) for piece in pieces))
+    try:
+        for group, overwrite in ((files, False), (clashing, True)):
+            for batch in _batches(group):
+                pieces = await _read(batch, folder)
+                await call(Upload(pieces, overwrite))
+                progress.advance(
+                    sum(piece.last for piece in pieces), sum(len(piece.data) for piece in pieces)
+                )
+    except (asyncio.CancelledError, UserError):
+        large = [posixpath.join(folder, file.path) for file in files + clashing if file.size > BATCH_BYTES]
+        await call(AbandonUploads(large))
+        raise
     return len(files) + len(clashing)
 
 

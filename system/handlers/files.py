@@ -119,6 +119,7 @@ async def _add_piece(call: Call, piece: Piece) -> None:
     fs, uploads = call.task.fs, call.peer.uploads
     directory, slash, _ = piece.path.rpartition("/")
     if not piece.offset:
+        await call.peer.abandon_uploads(call.task, [piece.path])
         uploads[piece.path] = f"{directory}{slash}.upload-{secrets.token_hex(4)}"
     partial = uploads.get(piece.path)
     if partial is None:
@@ -129,12 +130,15 @@ async def _add_piece(call: Call, piece: Piece) -> None:
                 raise error(errno.EINVAL, f"Part of {piece.path} is missing. Upload it again.")
             await file.write(piece.data)
         if piece.last:
-            await fs.rename(uploads.pop(piece.path), piece.path)
+            await fs.rename(partial, piece.path)
+            del uploads[piece.path]
     except OSError:
-        uploads.pop(piece.path, None)
-        if await fs.try_stat(partial):
-            await fs.unlink(partial)
+        await call.peer.abandon_uploads(call.task, [piece.path])
         raise
+
+
+async def abandon_uploads(call: Call, request: files.AbandonUploads) -> None:
+    await call.peer.abandon_uploads(call.task, request.paths)
 
 
 async def make_directory(call: Call, request: files.MakeDirectory) -> None:
@@ -194,6 +198,7 @@ HANDLERS: dict[type, Handler] = {
     files.ReadFile: read_file,
     files.WriteFile: write_file,
     files.Upload: upload,
+    files.AbandonUploads: abandon_uploads,
     files.MakeDirectory: make_directory,
     files.Move: move,
     files.Copy: copy,

@@ -95,6 +95,13 @@ class Upload(Request[None, None]):
 
 
 @dataclass
+class AbandonUploads(Request[None, None]):
+    """Remove what has arrived of these large files, whose upload will not be finished."""
+
+    paths: list[str]
+
+
+@dataclass
 class MakeDirectory(Request[None, None]):
     """Makes parents too. Fails if it exists, unless `exist_ok`."""
 

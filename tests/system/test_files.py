@@ -45,6 +45,9 @@ async def test_a_large_upload_appears_whole_or_not_at_all(client, server, fs):
     assert await client.call(files.Existing(["big"])) == []
     await client.call(files.Upload([Piece("big", b"c", offset=2)]))
     assert await refused(client, files.Upload([Piece("big", b"again")])) == "EEXIST"
+    await client.call(files.Upload([Piece("cancelled", b"ab", last=False)]))
+    await client.call(files.AbandonUploads(["cancelled"]))
+    assert len(await fs.list(".")) == 2
     server.disconnect("tab")
     await asyncio.sleep(0.01)
     assert (list(await fs.list(".")), await fs.read_file("big")) == (["big"], b"abc")
