@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from collections.abc import Mapping
 from hashlib import sha1
@@ -24,6 +25,7 @@ ASSUME_UNCHANGED, SKIP_WORK_TREE, INTENT_TO_ADD = 0x8000_0000, 0x4000, 0x2000
 _EXTENDED, _NAME_MASK = 0x4000, 0xFFF
 _FIXED = struct.Struct(">24xI12x20sH")
 _STAMP = struct.Struct(">10I")
+_CACHED_TOP = re.compile(rb"\0[0-9]+ [0-9]+\n(.{20})", re.DOTALL)
 _WORD, _SECOND = 0xFFFFFFFF, 10**9
 
 
@@ -57,6 +59,7 @@ class Index:
         self.refreshed = False
         """Whether saving would spare the next command some reading."""
         self._records: dict[str, tuple[Entry, bytes]] = {}
+        self._tree: tuple[str, Files] = "", {}
         self._data = b""
         self._written = 0
 
@@ -70,6 +73,18 @@ class Index:
         """What a commit would hold: not the files that are only intended."""
         intended = {path for path, flags in self.flags.items() if flags & INTENT_TO_ADD}
         return {p: entry for p, entry in self.files.items() if p not in intended} if intended else self.files
+
+    @property
+    def tree(self) -> str | None:
+        """The tree that a commit would have, if that is known without building it."""
+        id, files = self._tree
+        return (
+            id if id and not self.conflicts and files == self.files and self.staged() is self.files else None
+        )
+
+    def note_tree(self, id: str) -> None:
+        """Remember that the entries as they stand make this tree."""
+        self._tree, self.refreshed = (id, dict(self.files)), True
 
     def __contains__(self, path: str) -> bool:
         return path in self.files or path in self.conflicts
@@ -149,6 +164,9 @@ class Index:
             rows.append(_record(path, entry, row[:40], flags=flags[path]) if path in flags else row)
         version = 3 if any(value & 0xFFFF for value in flags.values()) else 2
         body = struct.pack(">4sII", b"DIRC", version, len(rows)) + b"".join(rows)
+        if tree := self.tree:  # The top of git's cache of trees, with nothing below it.
+            cache = b"\0%d 0\n%b" % (len(rows), bytes.fromhex(tree))
+            body += struct.pack(">4sI", b"TREE", len(cache)) + cache
         return body + sha1(body).digest()
 
     def _take(self, data: bytes) -> None:
@@ -162,6 +180,8 @@ class Index:
                         f"the index uses the '{name.decode('latin-1')}' extension, which is not supported; "
                         "turn off core.splitIndex and index.sparse where the repository was made"
                     )
+                if name == b"TREE" and (top := _CACHED_TOP.match(data, position + 8)):
+                    self._tree = top[1].hex(), dict(self.files)
                 position += 8 + size
         except (struct.error, ValueError, IndexError):
             raise GitError("index file corrupt") from None

@@ -160,7 +160,9 @@ class Repository:
 
 async def outside_repository(session: Session) -> Repository:
     """For commands that also work on plain files: the current directory, with no objects and no refs."""
-    return Repository(session, "/dev/null", session.task.cwd.rstrip("/"), await session.load_config())
+    return Repository(
+        session, "/dev/null", (await session.task.fs.realpath(".")).rstrip("/"), await session.load_config()
+    )
 
 
 async def any_repository(session: Session) -> Repository:

@@ -79,15 +79,15 @@ async def read_status(
     found = await survey(
         repo, index, pathspec, untracked=untracked != "no", enter_ignored=ignored and untracked == "all"
     )
+    head, staged = await repo.head(), list[FileChange]()
+    if index.tree != (tree := await repo.tree_of(head)):
+        committed = merged_part(await repo.files_of(head, pathspec), index, pathspec)
+        similarity = configured_similarity(repo, "status") if renames else None
+        staged = await compare(repo, committed, merged_part(index.staged(), index, pathspec), similarity)
+        if head and pathspec.everything and committed == index.files and not index.conflicts:
+            index.note_tree(tree)
     if own_index and repo.task.env.get("GIT_OPTIONAL_LOCKS") != "0":
         await index.save_refreshed()
-    head = await repo.head()
-    committed, cached = (
-        merged_part(files, index, pathspec) for files in (await repo.files_of(head, pathspec), index.staged())
-    )
-    staged = await compare(
-        repo, committed, cached, configured_similarity(repo, "status") if renames else None
-    )
     others, hidden = found.untracked, found.ignored if ignored else []
     if untracked == "normal":
         others, hidden = found.collapsed(others), found.collapsed(hidden, others)

@@ -197,7 +197,10 @@ class ObjectStore:
 
     async def set_shallow(self, ids: Iterable[str]) -> None:
         await self.flush()
-        self.shallow = set(ids)
+        wanted, stored = set(ids), set((await self._directory.text("shallow")).split())
+        self.shallow = wanted | (
+            stored - self.shallow
+        )  # Another command may have deepened history meanwhile.
         if self.shallow:
             await self._directory.write("shallow", "".join(f"{id}\n" for id in sorted(self.shallow)))
         else:

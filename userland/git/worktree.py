@@ -35,7 +35,10 @@ class WorkTree:
     async def stat(self, path: str) -> Stat | None:
         """Nothing is there if a symbolic link or a file stands on the way."""
         stat = await self._fs.try_stat(f"{self.top}/{path}", follow=False)
-        return None if stat is None or await self.obstacle(path) else stat
+        if stat is None or "/" not in path:
+            return stat
+        parent = f"{self.top}/{path.rpartition('/')[0]}"
+        return stat if await self._fs.realpath(parent) == parent else None
 
     async def obstacle(self, path: str) -> str | None:
         """What stands where `path` needs a directory."""

@@ -16,6 +16,6 @@ async def test_script(twin, script):
 
 
 @pytest.mark.parametrize("kind", ["graph", "edits", "work"])
-@pytest.mark.parametrize("seed", [2, 25, 39])
+@pytest.mark.parametrize("seed", [25, 39, 59])
 async def test_generated_script(twin, kind, seed):
     await twin.agree(getattr(generated, kind)(seed))

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from userland.git.checkout import check_paths
+from userland.git.checkout import check_paths, drop_displaced
 from userland.git.errors import GitError, Refusal, hint
 from userland.git.index import INTENT_TO_ADD, Index
 from userland.git.objects import EMPTY_BLOB, EXECUTABLE, GITLINK, REGULAR, Entry
@@ -177,6 +177,7 @@ async def mv(repo: Repository, args: Args) -> int:
         elif "k" not in args:
             raise GitError(f"{problem}, source={source}, destination={target}")
     check_paths(dict.fromkeys(moves))
+    before = set(index.files)
     try:
         for target, source in moves.items():
             if "dry-run" in args:
@@ -186,6 +187,7 @@ async def mv(repo: Repository, args: Args) -> int:
             if "dry-run" not in args:
                 await _move(repo, index, source, target)
     finally:
+        drop_displaced(index, index.files.keys() - before)
         await index.save()
     return 0
 

@@ -75,6 +75,8 @@ async def commit(repo: Repository, args: Args) -> int:
         repo, args, model, index, (await repo.tree_of(parents[0] if parents else None), tree)
     )
     id = await committing.write_commit(repo, tree, parents, message, author, unsigned="no-gpg-sign" in args)
+    if files == index.files:
+        index.note_tree(tree)
     await index.save()
     kind = (
         "amend" if amended else "merge" if merging else "cherry-pick" if picked else "" if head else "initial"
