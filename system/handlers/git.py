@@ -138,12 +138,20 @@ class _Follower:
         while not self._changed:
             await self._news.wait()
 
+    async def _may_have_others(self, changed: set[str]) -> bool:
+        """Whether a repository may have come or gone."""
+        insides = tuple(f"{top}/" for top in self._states)
+        for path in changed:
+            if path.endswith("/.git") or any(within(top, path) for top in self._states):
+                return True
+            if not path.startswith(insides) and (stat := await self._task.fs.try_stat(path)) and stat.is_dir:
+                return True
+        return False
+
     async def refresh(self) -> list[git.RepositoryState]:
         changed, self._changed = self._changed, set()
         tops = list(self._states)
-        if any(
-            path.endswith("/.git") or not any(path.startswith(f"{top}/") for top in tops) for path in changed
-        ):
+        if await self._may_have_others(changed):
             tops = await _find_repositories(self._task, self._folders)
         for folder in (*self._folders, *tops):
             await self._watch(folder)
@@ -153,7 +161,7 @@ class _Follower:
             if (
                 top in self._states
                 and not settings_changed
-                and not any(within(path, top) for path in changed)
+                and not any(within(path, top) or within(top, path) for path in changed)
             ):
                 states[top] = self._states[top]
             else:

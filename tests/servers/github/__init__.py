@@ -62,7 +62,13 @@ class _Api(Handler):
         token = self.headers.get("Authorization", "").partition(" ")[2]
         query, accept = dict(parse_qsl(address.query)), self.headers.get("Accept", "")
         call = Call(
-            self.service, self.command, unquote(address.path), query, json.loads(body or "{}"), token, accept
+            self.service,
+            self.command,
+            re.sub(r"^/api(/v3(?!/graphql)|(?=/graphql))", "", unquote(address.path)),
+            query,
+            json.loads(body or "{}"),
+            token,
+            accept,
         )
         with self.service.lock:
             answer = self.service.respond(call)
@@ -95,7 +101,10 @@ class _RawServer(LoopbackServer):
 
 
 class GitHubServer(LoopbackServer):
-    """Patterns are regular expressions, searched for in `METHOD /path`. The attributes are switches."""
+    """Patterns are regular expressions, searched for in `METHOD /path`. Enterprise's paths work too.
+
+    The attributes are switches.
+    """
 
     handler = _Api
 

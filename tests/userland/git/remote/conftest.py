@@ -4,6 +4,7 @@ import pytest
 
 from kernel.network import Policy
 from tests.servers.github import GitHubServer
+from tests.terminal import seat  # noqa: F401
 from userland.git.remote.github import api
 
 IDENTITY = {
@@ -41,7 +42,7 @@ def do(sh):
 
 @pytest.fixture
 async def cloned(repo, do):
-    await do(f"git clone {repo.url}")
+    await do(f"git clone {repo.url} demo")
     return repo
 
 

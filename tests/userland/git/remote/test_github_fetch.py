@@ -4,10 +4,12 @@ import asyncio
 
 import pytest
 
+from kernel.network import Policy, Service
 from kernel.runtimes import launch
 from kernel.signals import SIGINT
 from tests.servers.github import TOKEN
 from tests.servers.repository import executable, link, submodule
+from userland.git.remote import addresses
 
 AWKWARD = {
     "run.sh": executable("#!/bin/sh\n"),
@@ -214,3 +216,41 @@ async def test_a_supervised_task_asks_about_other_repositories(github, cloned, d
         ("network", "/octo/secret")
     ] * 6
     assert not github.count("secret")
+
+
+async def test_a_stale_read_does_not_undo_a_pull(cloned, do):
+    before = cloned.refs()
+    cloned.commit({"b": "b"})
+    await do("git pull")
+    cloned.stale = before
+    assert "is stale" in (await do("git pull --rebase; test -e b")).err
+
+
+async def test_enterprise_into_the_current_directory(github, repo, task, do):
+    task.network = Policy(
+        services={"github": Service(f"{github.origin}/api/v3", {"Authorization": f"Bearer {TOKEN}"})}
+    )
+    result = await do(
+        f"mkdir here; cd here; git clone -q {github.origin}/octo/demo.git .; git status -sb; ls -A"
+    )
+    assert result.out == "## main...origin/main\n.git\na.txt\nsrc\n"
+    assert (github.count("graphql"), github.count("blobs")) == (1, 0)
+
+
+async def test_with_no_service_the_tasks_own_policy_decides(github, repo, task, do, monkeypatch):
+    monkeypatch.setattr(addresses, "PUBLIC_API", github.origin)
+    task.network = Policy()
+    assert "not allowed to reach" in (await do(f"git clone {repo.url}", status=128)).err
+    task.network = Policy(frozenset([github.origin]))
+    assert "needs a GitHub token" in (await do(f"git clone {repo.url}; git -C demo push", status=128)).err
+    assert github.raw_requests == []
+
+
+async def test_a_terminal_shows_the_countdown(github, repo, system, seat):
+    github.connect(system.init)
+    github.limit(seconds=2)
+    user = await seat("git", "clone", repo.url)
+    await user.see(r"\.\.\.\nGitHub's rate limit is reached; going on in 0:02\Z")
+    await user.see(r"\.\.\.\nGitHub's rate limit is reached; going on in 0:01\Z")
+    assert await user.ends() == 0
+    assert "rate limit" not in user.text

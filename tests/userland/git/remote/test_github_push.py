@@ -1,29 +1,10 @@
 """Pushing through GitHub's API, and `gh`."""
 
+import random
+
 import pytest
 
-COMMIT = "echo more >> a.txt; git commit -qam More"
-
-
-async def in_step(repo, do, branch="main"):
-    ids = (await do(f"git rev-parse HEAD origin/{branch}; git status --short")).out.split()
-    assert ids == [repo.id(branch)] * 2
-    repo.check()
-
-
-async def test_commits_keep_their_ids_modes_and_bytes(cloned, do):
-    result = await do(
-        r"""printf '\0\1\377' > bin; printf 'a\r\n' > dos; ln -s a.txt link; echo x > 'é #.sh'; chmod +x é*; : > empty
-        git add -A; git update-index --add --cacheinfo 160000,1111111111111111111111111111111111111111,sub; mkdir sub
-        git commit -qm One; git mv src lib; git commit -qm Two; git commit -q --allow-empty -m Three
-        git rm -qr lib a.txt; echo file > lib; mkdir a.txt; echo in > a.txt/f; git add -A; git commit -qm Swap
-        git push"""
-    )
-    assert "warning" not in result.err
-    assert cloned.subjects() == ["Swap", "Three", "Two", "One", "Begin"]
-    await in_step(cloned, do)
-    await do("git rm -qrf .; git commit -qm Nothing; git push")
-    await in_step(cloned, do)
+from tests.userland.git.remote.steps import COMMIT, in_step
 
 
 async def test_300_files_take_few_requests(github, cloned, do):
@@ -33,35 +14,11 @@ async def test_300_files_take_few_requests(github, cloned, do):
     await in_step(cloned, do)
 
 
-async def test_a_moved_branch_is_refused_then_merged(cloned, do):
-    cloned.commit({"theirs.bin": b"\0"}, "Theirs")
-    assert "! [rejected]        main -> main (fetch first)" in (await do(f"{COMMIT}; git push", status=1)).err
-    await do("git pull; git push")
-    assert set(cloned.subjects()) == {
-        "Merge branch 'main' of https://github.com/octo/demo",
-        "More",
-        "Theirs",
-        "Begin",
-    }
-    await in_step(cloned, do)
-
-
 @pytest.mark.parametrize("options", ["", "--force-with-lease"])
 async def test_a_push_that_is_overtaken_drops_nothing(github, cloned, do, options):
     github.before("PATCH|graphql", lambda: cloned.commit({"b": "b"}, "Theirs"))
     assert "rejected]" in (await do(f"{COMMIT}; git push {options}", status=1)).err
     assert cloned.subjects() == ["Theirs", "Begin"]
-
-
-async def test_branches_tags_force_and_deletion(cloned, do):
-    await do(f"git switch -qc 'topic/#1'; {COMMIT}; git tag -am Note v1; git push -u --atomic origin HEAD v1")
-    assert cloned.id("v1") == (await do("git rev-parse v1")).out.strip()
-    await do("git commit -q --amend -m Again; git push", status=1)
-    assert "(forced update)" in (await do("git push --force-with-lease")).err
-    await do("git commit -q --amend -m Third; git push -f")
-    await in_step(cloned, do, "topic/#1")
-    await do("git push origin -d 'topic/#1' v1")
-    assert list(cloned.refs()) == ["refs/heads/main"]
 
 
 @pytest.mark.parametrize("request_", ["POST .*/trees", "POST .*/commits", "PATCH", "POST .*/refs", "graphql"])
@@ -193,3 +150,25 @@ async def test_pull_requests(github, cloned, do):
         in (await do("gh auth status; gh repo clone octo/demo /tmp/d -- -q; test -e /tmp/d/a.txt")).out
     )
     assert "unsupported" in (await do("gh api /user", status=1)).err
+
+
+async def test_random_changes_arrive_with_their_ids(cloned, do):
+    chance = random.Random(5)
+    steps = (
+        "echo $RANDOM > {0}",
+        r"printf '\0%s' $RANDOM > {0}",
+        "ln -s x {0}",
+        "echo > {0}; chmod +x {0}",
+        ":",
+    )
+    script = []
+    for _ in range(12):
+        for _ in range(3):
+            path = "/".join(chance.choices("ab", k=chance.randint(1, 3)))
+            clear = (
+                f"rm -rf {path}; [ -d {path[0]} ] || rm -f {path[0]}; [ -d {path[:3]} ] || rm -f {path[:3]}"
+            )
+            script.append(f"{clear}; mkdir -p $(dirname {path}); {chance.choice(steps).format(path)}")
+        script.append("git add -A; git commit -q --allow-empty -m Step")
+    assert "warning" not in (await do("\n".join([*script, "git push"]))).err
+    await in_step(cloned, do)

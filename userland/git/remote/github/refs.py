@@ -102,6 +102,10 @@ class RemoteRefs:
                 return
             if "fast forward" in failure.reason:
                 update.rejection = "fetch first"
+                await self._api.task.warn(
+                    f"warning: '{short_name(update.name)}' is not where GitHub listed it: it has just moved, or "
+                    "that answer was stale. If a pull finds nothing, wait a few seconds."
+                )
             else:
                 update.refuse(failure.reason)
 

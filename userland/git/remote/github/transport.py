@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from userland.git.errors import GitError, Refusal
 from userland.git.objects import NULL_ID, Commit
-from userland.git.refs import HEADS, REMOTES, TAGS, short_name
+from userland.git.refs import HEADS, REMOTES, TAGS, LogEntry, short_name
 from userland.git.remote.addresses import Remote
 from userland.git.remote.github.api import Api, ApiError, Unreachable, understanding
 from userland.git.remote.github.download import Download
@@ -18,8 +18,12 @@ from userland.git.repository import Repository
 from userland.git.tracking import origin_of
 
 LAG = 60
-"""For this many seconds after a push, a read that gives the ref's former value is taken to be stale."""
+"""For this many seconds after a ref has advanced, a read that gives its former value is taken to be stale."""
 _MAX_SPARE_REQUESTS = 200
+
+
+def _is_news(entry: LogEntry) -> bool:
+    return entry.message == PUSHED or entry.message.endswith(": fast-forward")
 
 
 class GitHub:
@@ -57,10 +61,10 @@ class GitHub:
         return listing
 
     async def _correct(self, listing: Listing, patterns: Sequence[str]) -> None:
-        """Trust what a push from here has just written over a read that shows the time before it."""
+        """Trust what was pushed or fetched just now over a read that shows the time before it."""
         repo, remote = self._repo, self._remote.name or ""
-        if f"remote.{remote}.pushurl" in repo.config:
-            return  # The push went somewhere else.
+        if f"remote.{remote}.pushurl" in repo.config or len(repo.config.all(f"remote.{remote}.url")) > 1:
+            return  # The log may tell of a push that went somewhere else.
         recently = repo.task.kernel.now() // 10**9 - LAG
         for tracked, latest in (await repo.refs.all(f"{REMOTES}{remote}/") if remote else {}).items():
             name = (origin_of(repo, tracked) or ("", ""))[1]
@@ -69,13 +73,14 @@ class GitHub:
                 name == p or (p[-1] == "/" and name.startswith(p)) for p in patterns
             ):
                 continue
-            log = await repo.refs.log(tracked)
-            pushes = takewhile(lambda entry: entry.message == PUSHED and entry.who.time > recently, log)
-            if any(entry.old == listed for entry in pushes):
+            moves = takewhile(
+                lambda entry: _is_news(entry) and entry.who.time > recently, await repo.refs.log(tracked)
+            )
+            if any(entry.old == listed for entry in moves):
                 listing.refs[name] = latest
                 await repo.session.warn(
-                    f"warning: GitHub's answer about '{short_name(name)}' is stale: it predates your push of "
-                    f"{latest[:7]}, which is used instead"
+                    f"warning: GitHub's answer about '{short_name(name)}' is stale: it had {latest[:7]} "
+                    "moments ago, which is used instead"
                 )
 
     # Fetching
