@@ -26,6 +26,8 @@ from kernel.store.checkpoints import Checkpoints
 from kernel.store.journal import Journal
 from kernel.task import Task
 
+KEPT_DESKS = 8
+
 
 @dataclass(frozen=True, slots=True)
 class Order:
@@ -71,9 +73,10 @@ class Agents:
 
     def conversations(self) -> list[tuple[Header, bool]]:
         """The most recently used first, each with whether it was interrupted in the middle of a turn."""
-        return [
-            (header, open_ and header.id not in self.running) for header, open_ in overview(self._journal)
-        ]
+        return [(header, doubt and self.is_interrupted(header.id)) for header, doubt in overview(self._journal)]
+
+    def is_interrupted(self, name: str) -> bool:
+        return name not in self.running and self.load(name).unfinished() is not None
 
     def load(self, name: str) -> Conversation:
         return Conversation.load(self._journal, name)
@@ -121,7 +124,7 @@ class Agents:
         self.running[header.id] = Running(task, approvals, inbox)
         try:
             await show(header)
-            desk = self._desks[header.id] = self._desks.get(header.id) or Desk(task, header.cwd, header.fork)
+            desk = self._desk(task, header)
             desk.approvals = approvals
             interrupted = None if order.prompt else conversation.unfinished()
             read_only = interrupted.read_only if interrupted else order.read_only
@@ -133,6 +136,14 @@ class Agents:
         finally:
             approvals.close()
             del self.running[header.id]
+
+    def _desk(self, task: Task, header: Header) -> Desk:
+        """A desk holds a shell, jobs and a /tmp, so only those that were used last are kept."""
+        desk = self._desks.pop(header.id, None) or Desk(task, header.cwd, header.fork)
+        for name in [name for name in self._desks if name not in self.running][:-KEPT_DESKS]:
+            self._desks.pop(name).close()
+        self._desks[header.id] = desk
+        return desk
 
     def _taker(self, task: Task, order: Order) -> Callable[..., BaseTurn]:
         if order.program:

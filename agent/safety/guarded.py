@@ -25,6 +25,7 @@ class Guarded(Forwarder):
         stat = await self._visible(task, path)
         if writing:
             self._require_writable(path, replaces=not (stat and stat.is_dir))
+            self._require_no_signpost(path, stat)
         return self.inner, path
 
     async def stat(self, task: Task, path: str, follow: bool) -> Stat:
@@ -56,7 +57,7 @@ class Guarded(Forwarder):
 
     async def rename(self, task: Task, old: str, new: str) -> None:
         for path in (old, new):
-            await self._visible(task, path)
+            self._require_no_signpost(path, await self._visible(task, path))
             self._require_writable(path)
         await self.inner.rename(task, old, new)
         await self._adopt(task, new)
@@ -92,6 +93,11 @@ class Guarded(Forwarder):
     async def _require_unmasked(self, task: Task, path: str, stat: Stat) -> None:
         if await self._hides(task, path, stat):
             raise error(errno.EACCES, "Permission denied (it holds secrets, and the user has not granted it)")
+
+    def _require_no_signpost(self, path: str, stat: Stat | None) -> None:
+        """A link with a secret's name is how the next turn knows to mask its target."""
+        if stat and stat.is_link and self._rules.masked and is_suspect(path.rpartition("/")[2]):
+            raise error(errno.EACCES, "Permission denied (it may lead to secrets)")
 
     def _require_writable(self, path: str, replaces: bool = True) -> None:
         rules, whole = self._rules, self._place + path

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from agent.agents import KEPT_DESKS
 from agent.history import CallOutput, Ending, Prompt, Summary
 from agent.limits import Limits
 from kernel.signals import SIGHUP
@@ -109,3 +110,11 @@ async def test_search_skips_ignored_files_and_treats_its_pattern_as_text(seat, s
         run("cd /"), Say("", call("search", pattern=r"\$\(x\)"), call("search", pattern="'; echo"))
     )
     assert seat.model.results()[1:] == ["./src/a:1:$(x)\n", "No matches."]
+
+
+async def test_old_conversations_give_up_their_shells(seat, system):
+    for _ in range(KEPT_DESKS + 4):
+        seat.events, seat.conversation = [], None
+        await seat.shell("true")
+    await asyncio.sleep(0)
+    assert sum(task.argv == ["bash"] for task in system.kernel.tasks.values()) == KEPT_DESKS + 1

@@ -60,6 +60,12 @@ async def test_a_secret_made_during_a_turn_is_masked_unless_the_agent_made_it(se
     assert output.startswith("own\ncat: .env.local: Permission denied")
 
 
+async def test_the_target_of_a_link_with_a_secrets_name_stays_masked(seat, sh):
+    await sh("ln -s production .env", files={"production": f"A={SECRET}\n"})
+    await seat.shell("rm .env; mv .env x; ln -sf other .env")
+    assert "holds secrets" in (await seat.shell("cat production"))[0]
+
+
 async def test_the_user_can_grant_a_secret(seat, sh):
     await sh("true", files={".env": f"TOKEN={SECRET}\n"})
     await seat.turn()
