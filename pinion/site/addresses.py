@@ -10,13 +10,15 @@ from dataclasses import asdict, replace
 
 from pinion.site.output import BuildError
 from pinion.site.toolchain import Toolchain
-from userland.packages.addresses import GENERATED, from_pip
 
 _DISTRIBUTION = re.compile(r"packageBaseUrl\?\?`(https://[^`]+)/`")
 
 
 def default_addresses(tools: Toolchain) -> dict[str, bytes]:
     """The generated file, by its path in the bundle."""
+    # An installed wheel imports this module, but never builds, and has no `userland` on its path.
+    from userland.packages.addresses import GENERATED, from_pip
+
     pips = from_pip()
     if not pips.index:
         raise BuildError("building the site needs pip, for the address of its default index")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from kernel.task import Task
@@ -22,7 +23,8 @@ class Console:
     async def say(self, line: str) -> None:
         if self.verbosity >= 0:
             await self.bar.erase()
-            await self.task.write(encode(line + "\n"))
+            with suppress(BrokenPipeError):  # `pip install NAME | head` should still install.
+                await self.task.file(1).write(encode(line + "\n"))
 
     async def warn(self, line: str) -> None:
         if self.verbosity >= -1:

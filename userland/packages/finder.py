@@ -132,7 +132,8 @@ class Finder:
             await self._add(name, project, links)
             self._projects[name] = project
         except PackageError as failure:
-            self._projects[name] = failure
+            hint = f"\nCheck the name {name!r} too: a browser may be barred from reading “not found”."
+            self._projects[name] = PackageError(f"{failure}{hint}") if "CORS" in str(failure) else failure
 
     async def _loose(self) -> list[Link]:
         async with self._shared_pages:

@@ -1,8 +1,12 @@
 """Which addresses pip may reach, and how it meets a failing server."""
 
+import re
+
 import httpx
 
 from kernel.network import Gate, Policy, Service
+from kernel.runtimes import launch
+from kernel.terminal import Terminal
 from tests.servers.index import JSON, IndexServer, make_wheel
 from userland.packages.addresses import defaults
 
@@ -79,3 +83,19 @@ async def test_retries(index, pip):
     index.flowing.set()
     index.failures = [503]
     await pip("install a")
+
+
+async def test_a_reader_that_leaves_does_not_stop_an_installation(index, sh, frozen):
+    index.publish("a", "1")
+    assert (await sh("pip install a | head -n 1")).err == ""
+    assert await frozen() == ["a==1"]
+
+
+async def test_a_progress_bar_is_drawn_on_a_terminal_and_then_erased(index, system, task):
+    index.publish("a", "1")
+    terminal = Terminal(system.kernel, 0)
+    with terminal.open() as file:
+        child = await launch(task, ["pip", "install", "a"], fds={1: file, 2: file})
+        assert await child.wait() == 0
+        drawn = (await terminal.read_output()).decode()
+    assert re.search(r"━{40} 100%  (\d+)/\1 .*\r\x1b\[K  Downloaded a-1", drawn)

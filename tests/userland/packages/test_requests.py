@@ -112,7 +112,7 @@ async def test_settings_come_from_file_then_environment_then_words(index, pip):
 async def test_usage(pip):
     assert "--no-deps" in (await pip("install -h")).out
     assert "uninstall" in (await pip("")).out
-    assert "(python 3.14)" in (await pip("-V")).out
+    assert "(python 3.14)" in (await pip("--version")).out
     assert "unrecognized option" in (await pip("install --wat a", 2)).err
     assert 'unknown command "wat"' in (await pip("wat", 1)).err
     assert "at least one requirement" in (await pip("install", 1)).err

@@ -36,8 +36,8 @@ def parse_url(text: str) -> httpx.URL:
         raise httpx.UnsupportedProtocol(
             f'Protocol "{url.scheme}" not supported: a browser has only HTTP and HTTPS'
         )
-    if not url.host or "%" in url.host:
-        raise httpx.InvalidURL("the address has no valid host")
+    if not url.host or "%" in url.host or not 0 <= (url.port or 0) < 65536:
+        raise httpx.InvalidURL("the address has no valid host and port")
     return url
 
 
@@ -49,6 +49,8 @@ def make_request(
     method: str, url: httpx.URL, defaults: Headers, own: Headers, body: bytes | None
 ) -> httpx.Request:
     """`own` headers replace `defaults` of the same name."""
+    if not method.isascii():
+        raise httpx.LocalProtocolError("the method is not valid")
     names = {name.lower() for name, _ in own}
     headers = [*(header for header in defaults if header[0].lower() not in names), *own]
     if IN_BROWSER and (essential := next((name for name, _ in own if name.lower() in _ESSENTIAL), None)):

@@ -90,4 +90,5 @@ async def test_the_policy_holds_through_redirects_and_no_key_is_added(web, task,
 
 async def test_a_header_cannot_smuggle_another(web, sh):
     assert (await sh("curl -H $'A: 1\\r\\nB: 2' $U/echo")).status == 43
+    assert (await sh("curl -X É $U/echo")).status == 43
     assert web.requests == []

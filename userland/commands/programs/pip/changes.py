@@ -87,7 +87,10 @@ async def install(run: Invocation) -> int:
     await console.say(f"Installing collected packages: {', '.join(metadata.title for metadata in described)}")
     for old in await installer.apply(plan, environment):
         await console.say(f"  Successfully uninstalled {old.metadata.title}-{old.metadata.version}")
-    await _warn_of_consequences(run, plan, environment)
+    try:
+        await _warn_of_consequences(run, plan, environment)
+    except PackageError as flaw:  # In another package: this installation is done.
+        await console.warn(str(flaw))
     await console.say(f"Successfully installed {versions}")
     return 0
 

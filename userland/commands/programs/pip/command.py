@@ -16,7 +16,7 @@ _COMMAND = Command(
     "Install and manage Python packages.",
     usage="COMMAND [OPTION]...",
     options=GENERAL,
-    raw=True,
+    prepare=lambda words: ["--", *words],  # The options depend on the subcommand, so `pip` parses them.
     notes="Commands:\n"
     + "".join(f"  {name:12}{command.summary}\n" for name, command in SUBCOMMANDS.items())
     + "\n`pip COMMAND --help` lists the options of one.",

@@ -168,7 +168,7 @@ async def check(run: Invocation) -> int:
 async def index(run: Invocation) -> int:
     match run.args.operands:
         case ["versions", given]:
-            name = canonicalize_name(given, validate=True)
+            name = canonicalize_name(given)
         case _:
             raise UsageError("the form is: pip index versions NAME")
     versions = [str(release.version) for release in (await _releases(run, [name]))[name]]
