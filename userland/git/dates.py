@@ -28,6 +28,7 @@ def read_date(text: str, now: int, env: Mapping[str, str]) -> tuple[int, str]:
     from userland.dates.parse import parse_date
 
     words = re.sub(r"(?<=[a-z])[._]|[._](?=[a-z])", " ", text)
+    words = re.sub(r"\A([0-9]{4})\.([0-9]{2})\.", r"\1-\2-", words)
     words = re.sub(r"( [0-9:]{8})( [0-9]{4})( [-+][0-9]{4})$", r"\2\1\3", words)
     if re.fullmatch(r"[0-9]+ ?(second|minute|hour|day|week|month|year)s?", words):
         words += " ago"

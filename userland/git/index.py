@@ -86,7 +86,7 @@ class Index:
         """Remember that the entries as they stand make this tree."""
         self._tree, self.refreshed = (id, dict(self.files)), True
 
-    def __contains__(self, path: str) -> bool:
+    def __contains__(self, path: object) -> bool:
         return path in self.files or path in self.conflicts
 
     def paths(self) -> list[str]:

@@ -34,7 +34,7 @@ _COMMAND = Command(
     notes="Commands ('git COMMAND -h' lists the options of each):\n"
     + "\n".join(f"  {name:18}{summary}" for name, (_, summary) in sorted(SUBCOMMANDS.items())),
     differences=[
-        "Picking hunks (`add -p`), linked work trees, signing and submodule commands are refused.",
+        "Linked work trees, signing, `gc`, `bisect` and the submodule commands are refused.",
         "Without `user.name` and `user.email`, commits are made as the login name instead of being refused.",
         "docs/git.md lists the rest.",
     ],

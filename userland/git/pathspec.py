@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from userland.git.errors import GitError
 from userland.glob import compile_pattern
@@ -84,6 +84,11 @@ class Pathspec:
 
     def __bool__(self) -> bool:
         return bool(self.items)
+
+    def take_literally(self, names: Container[str]) -> None:
+        """An item such as `app/[id].tsx` that is among `names` means that file, and no others."""
+        self.items = [replace(item, wild=None) if item.path in names else item for item in self.items]
+        self._wild = [item for item in self.items if item.wild]
 
     def _named(self, path: str) -> bool:
         while path and path not in self._names:

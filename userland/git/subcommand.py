@@ -77,7 +77,28 @@ class Subcommand:
             permute=self.permute,
         )
 
+    def _attach_values(self, words: list[str]) -> list[str]:
+        """So that in `-m --` and `--grep --all` the second word is not taken for what it looks like."""
+        takes = {name: how for option in self.command.options for name, how in option.names.items()}
+        joined: list[str] = []
+        for at, word in enumerate(words):
+            last = joined[-1] if joined else ""
+            flags = re.fullmatch(r"-([A-Za-z]*)([A-Za-z])", last)
+            name = (
+                f"-{flags[2]}"
+                if flags and all(takes.get(f"-{flag}") == "none" for flag in flags[1])
+                else last
+            )
+            if word.startswith("--") and takes.get(name) == "required":
+                joined[-1] += word if flags else f"={word}"
+            elif word == "--":
+                return joined + words[at:]
+            else:
+                joined.append(word)
+        return joined
+
     def parse(self, words: list[str]) -> Args:
+        words = self._attach_values(words)
         cut = words.index("--") if "--" in words else len(words)
         # Parsing accepts abbreviations, but `--symbolic` is an option of git's own, not `--symbolic-full-name`.
         known = {name for option in self.command.options for name in option.names}

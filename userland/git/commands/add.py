@@ -18,6 +18,7 @@ _ADD_OPTIONS = """
     -A, --all  stage new, changed and removed files everywhere, or under the given paths
     -u, --update  stage no new files
     --ignore-removal, --no-all  stage no removals
+    -p, --patch  choose the hunks to stage
     -f, --force  add ignored files too
     -N, --intent-to-add  record only that new files will be added
     --chmod=+x|-x  set the executable bit in the index
@@ -29,6 +30,11 @@ _ADD_OPTIONS = """
 
 @Subcommand("add", "[OPTION]... [--] [PATH]...", _ADD_OPTIONS)
 async def add(repo: Repository, args: Args) -> int:
+    if "patch" in args:
+        from userland.git.hunk_picking import pick_hunks
+
+        await pick_hunks(repo, repo.pathspec(args.operands))
+        return 0
     if not (args.operands or "all" in args or "update" in args):
         await repo.session.warn(
             "Nothing specified, nothing added.\n" + hint("Maybe you wanted to say 'git add .'?")
@@ -37,6 +43,9 @@ async def add(repo: Repository, args: Args) -> int:
     if args.get("chmod", "+x") not in ("+x", "-x"):
         raise GitError(f"--chmod param '{args.get('chmod')}' must be either -x or +x")
     index, pathspec, force = await repo.index(), repo.pathspec(args.operands), "force" in args
+    pathspec.take_literally(
+        {item.path for item in pathspec.items if item.wild and await repo.work.stat(item.path)}
+    )
     keep: Keep = "hash" if "dry-run" in args or "intent-to-add" in args else "store"
     untracked = not args.last_of("update", "renormalize")
     found = await survey(repo, index, pathspec, untracked=untracked, enter_ignored=force, keep=keep)
@@ -105,6 +114,7 @@ async def rm(repo: Repository, args: Args) -> int:
     if not args.operands:
         raise GitError("No pathspec was given. Which files should I remove?")
     index, pathspec = await repo.index(), repo.pathspec(args.operands)
+    pathspec.take_literally(index)
     paths = pathspec.select(index.paths())
     if "ignore-unmatch" not in args:
         require_any_match(pathspec, paths)

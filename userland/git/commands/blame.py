@@ -10,6 +10,7 @@ from userland.git.blame import Origin, blame_lines
 from userland.git.dates import counted, show_date
 from userland.git.diff.options import diff_options
 from userland.git.errors import GitError
+from userland.git.mailmap import read_mailmap
 from userland.git.objects import NULL_ID, Commit, Entry
 from userland.git.pathspec import from_top
 from userland.git.repository import Repository
@@ -51,7 +52,8 @@ async def blame(repo: Repository, args: Args) -> int:
         else range(len(lines))
     )
     origins = await blame_lines(repo, start, path, entry, wanted, diff_options(repo, args))
-    rows = [(line, origins[line], lines[line]) for line in wanted]
+    mailmap = await read_mailmap(repo)
+    rows = [(at, replace(origins[at], commit=mailmap.commit(origins[at].commit)), lines[at]) for at in wanted]
     for text in (
         _porcelain(repo, args, rows)
         if args.last_of("porcelain", "line-porcelain")

@@ -115,7 +115,7 @@ async def show(repo: Repository, args: Args) -> int:
     diff = diff_options(repo, args)
     printer = _printer(repo, args, diff, "cc")
     named = [(word, await lookup(repo, word)) for word in args.before]
-    if "max-count" in args or any(not id and (".." in word or word[0] == "^") for word, id in named):
+    if "max-count" in args or any(not id and (".." in word or word.startswith("^")) for word, id in named):
         return await _print_log(repo, args, printer, diff)
     paths = (await split_operands(repo, args.before, args.after, kind=""))[1]
     for word, id in [(word, id) for word, id in named if id] or [("HEAD", await require_head(repo))]:
@@ -199,7 +199,8 @@ async def shortlog(repo: Repository, args: Args) -> int:
     groups: dict[str, list[str]] = {}
     pretty = Pretty(repo, args.get("format", "%s"))
     async for commit in Selection(repo, args, *await read_operands(repo, args)):
-        who = commit.committer if "c" in args else commit.author
+        mapped = await pretty.mapped(commit)
+        who = mapped.committer if "c" in args else mapped.author
         groups.setdefault(who.person if "email" in args else who.name, []).append(await pretty.format(commit))
     for name in sorted(groups, key=lambda name: (-len(groups[name]) * ("numbered" in args), name)):
         if "summary" in args:

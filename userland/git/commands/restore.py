@@ -50,6 +50,7 @@ async def restore_files(
 ) -> int:
     """Take files from `tree`, or else from the index, and tell how many were written."""
     index = await repo.index()
+    pathspec.take_literally(index)
     known = pathspec.select(index.paths())
     wanted: dict[str, Entry | None]
     if tree:

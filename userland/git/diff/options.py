@@ -105,7 +105,9 @@ def diff_options(repo: Repository, args: Args, default: str = "patch") -> DiffOp
     words = (
         "color" if "color-words" in args else args.get("word-diff", "plain") if "word-diff" in args else ""
     )
-    algorithm = args.last_of("minimal", "histogram") or args.get("diff-algorithm", "myers")
+    algorithm = args.last_of("minimal", "histogram") or args.get(
+        "diff-algorithm", "histogram" if config.get("diff.algorithm") == "histogram" else "myers"
+    )
     if words not in ("", "plain", "color") or algorithm not in ("myers", "default", "minimal", "histogram"):
         raise GitError(f"'{words if words not in ('', 'plain', 'color') else algorithm}' is not supported")
     repo.session.coloured |= words == "color"

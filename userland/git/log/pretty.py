@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from kernel.text import decode
 from userland.git.dates import show_date
 from userland.git.errors import GitError
+from userland.git.mailmap import Mailmap, read_mailmap
 from userland.git.objects import Commit, Signature, split_message
 from userland.git.refs import HEADS, REMOTES, TAGS, short_name
 from userland.git.repository import Repository
@@ -63,6 +64,7 @@ class Pretty:
         self.decorate = ""
         """Empty, `short` or `full`."""
         self.with_parents = False
+        self._mailmap: Mailmap | None = None
         self._decorations: dict[str, list[str]] | None = None
         style = "%C(auto)%h (%s, %ad)" if style == "reference" else style
         style = style if style in _NAMED else repo.config.get(f"pretty.{style}", style)
@@ -82,6 +84,10 @@ class Pretty:
 
     def _date(self, when: Signature, style: str = "") -> str:
         return show_date(when, style or self.date, self._repo.task.kernel.now(), self._repo.task.env)
+
+    async def mapped(self, commit: Commit) -> Commit:
+        self._mailmap = self._mailmap or await read_mailmap(self._repo)
+        return self._mailmap.commit(commit)
 
     def person_lines(self, role: str, who: Signature) -> list[str]:
         if self.style == "fuller":
@@ -111,6 +117,7 @@ class Pretty:
         else:
             if len(parents) > 1:
                 lines.append("Merge: " + " ".join([await self._short(id) for id in parents]))
+            commit = await self.mapped(commit)
             lines += self.person_lines("Author", commit.author)
             lines += self.person_lines("Commit", commit.committer) if self.style.startswith("full") else []
         message = commit.message.lstrip("\n").rstrip()
@@ -176,6 +183,7 @@ class Pretty:
     async def _value(self, name: str, commit: Commit, note: ReflogNote | None, coloured: bool) -> str:
         match name[0]:
             case "a" | "c":
+                commit = await self.mapped(commit) if name[1] in "NEL" else commit
                 who, part = commit.author if name[0] == "a" else commit.committer, name[1]
                 fields = {"n": who.name, "e": who.email, "l": who.email.partition("@")[0]}
                 return (

@@ -10,6 +10,7 @@ from userland.git.diff.options import DiffOptions
 from userland.git.diff.output import select_changes
 from userland.git.errors import GitError
 from userland.git.history import SLOP, Walk, topological
+from userland.git.mailmap import Mailmap, read_mailmap
 from userland.git.objects import Commit
 from userland.git.pathspec import EVERYTHING, Pathspec
 from userland.git.refs import HEADS, REMOTES, TAGS
@@ -124,6 +125,7 @@ class Selection:
         self._revisions = revisions
         self._since = _time(repo, args, "since")
         self._too_old = 0
+        self._mailmap: Mailmap | None = None
         self._tests = _tests(repo, args)
         self._diff = (
             diff if diff and (diff.statuses or diff.pickaxe is not None or diff.grep is not None) else None
@@ -157,7 +159,10 @@ class Selection:
     def graph_parents(self, commit: Commit) -> list[str]:
         """The nearest ancestors that are shown."""
         parents = self._nearest(commit.id)
-        return [id for id in parents if all(test(self._relevant[id]) for test in self._tests)]
+        return [id for id in parents if self._passes(self._relevant[id])]
+
+    def _passes(self, commit: Commit) -> bool:
+        return all(test(self._mailmap.commit(commit) if self._mailmap else commit) for test in self._tests)
 
     def _nearest(self, id: str) -> tuple[str, ...]:
         found = []
@@ -171,7 +176,9 @@ class Selection:
         while self._left and (commit := await self._candidate()):
             if self._follows and not await self._follow(commit):
                 continue
-            if all(test(commit) for test in self._tests) and await self._has_wanted_changes(commit):
+            if self._mailmap is None:
+                self._mailmap = await read_mailmap(self._repo)
+            if self._passes(commit) and await self._has_wanted_changes(commit):
                 self._skip -= 1
                 if self._skip < 0:
                     self._left -= 1
