@@ -20,7 +20,7 @@ class Fibers(Protocol):
     def __call__(self, work: Callable[[Callable[[Awaitable[Any]], Any]], T], /) -> Awaitable[T]:
         """Call `work(block)`, where `block(awaitable)` parks that stack until the awaitable is done.
 
-        The kernel runs this in an asyncio task of its own, which it never cancels, and gives `block` only
+        The kernel never cancels this, `work` needs no asyncio task of its own, and `block` is given only
         asyncio futures that end with a result.
         """
 
@@ -36,3 +36,5 @@ class Host:
     """How many bytes the store may hold, as far as the host knows."""
     sandbox: Sandbox | None = None
     """Where programs such as Python run."""
+    memory: Callable[[], int] = int
+    """The size of the interpreter's heap, or 0 if that is not known."""

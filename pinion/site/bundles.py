@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from collections.abc import Mapping
 from importlib import metadata
@@ -23,10 +24,10 @@ UNUSED_STANDARD_MODULES = (
     *("pdb.py", "pydoc.py", "doctest.py", "imaplib.py", "mailbox.py", "smtplib.py", "pickletools.py"),
     *("_pydecimal.py", "_pydatetime.py", "_pyio.py"),
 )
-# Width tables for other terminals than ours, and dulwich's own commands, clients and servers.
-UNUSED_LIBRARY_MODULES = (
-    "wcwidth/table_grapheme_overrides/_known_",
-    *(f"dulwich/{name}" for name in ("porcelain/", "cli.py", "client.py", "server.py", "web.py", "tests/")),
+# Width tables for other terminals than ours, remote consoles, and all of dulwich but its pack format.
+UNUSED_LIBRARY_MODULES = re.compile(
+    r"wcwidth/table_grapheme_overrides/_known_|prompt_toolkit/contrib/|httpx/_main\.py"
+    r"|dulwich/(?!(__init__|_typing|errors|file|lru_cache|object_format|objects|pack)\.py)"
 )
 
 
@@ -85,7 +86,7 @@ class Bundler:
                 for library in distributions(self._tools.root, place)
                 for path in library.files or ()
                 if path.suffix not in (".pyc", ".pyi", ".so", ".pyd", ".c")
-                and not path.as_posix().startswith(UNUSED_LIBRARY_MODULES)
+                and not UNUSED_LIBRARY_MODULES.match(path.as_posix())
                 and not path.parts[0].endswith(("..", ".dist-info"))
             }
             return pack(self.compile(files, optimize=2))
@@ -100,7 +101,7 @@ class Bundler:
             for place, patterns in SOURCES.items()
         }
         sources["kernel"] |= default_addresses(self._tools)
-        compiled = self.compile(sources["page"] | sources["kernel"], optimize=0)
+        compiled = self.compile(sources["page"] | sources["kernel"], optimize=2)
         return {
             place: pack({name: compiled[name] for name in compiled if name in own or name[:-1] in own})
             for place, own in sources.items()
