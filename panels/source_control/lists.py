@@ -32,10 +32,11 @@ def key_of(file: ChangedFile) -> str:
 def _file_row(prefix: str, group: str, file: ChangedFile) -> h.Element:
     folder, name = posixpath.split(file.path.rstrip("/"))
     label = f"{file.path}, {STATUS_NAMES[file.status]}"
-    opener = h.button(".option", data_action="compare", aria_label=label, title=label)[
+    opener = h.button(".option", data_action="compare", title=label)[
         icon("folder" if file.path.endswith("/") else file_icon(name)),
         h.span(class_=["clipped", "name", {"gone": file.status == "D"}])[name],
         h.span(".clipped.muted.place")[folder],
+        h.span(".unseen")[STATUS_NAMES[file.status]],
     ]
     tools = [
         tool(f"{verb} {file.path}", action, symbol)

@@ -8,7 +8,7 @@ from typing import Any
 
 import htpy as h
 
-from app.components import Command, button, empty_state, icon, notice, tool
+from app.components import Command, button, count, empty_state, icon, notice, tool
 from app.dialogs import Choice
 from app.dom import Js, chord, fill, shortcut
 from app.panel import Panel
@@ -286,7 +286,7 @@ class SourceControl(Panel):
         def sync(label: str, symbol: str, number: int, possible: object) -> h.Element:
             named = {
                 "data-action": label.lower(),
-                "aria-label": label,
+                "aria-label": f"{label} {count(number, 'commit')}" if number else label,
                 "title": f"{label} {state.upstream}".strip(),
             }
             return h.button(".tool.sync", named, disabled=self._runner.busy or not possible)[

@@ -4,8 +4,10 @@ import pytest
 
 from kernel.network import Policy
 from tests.servers.github import GitHubServer
-from tests.terminal import seat  # noqa: F401
+from tests.terminal import seat
 from userland.git.remote.github import api
+
+__all__ = ["seat"]
 
 IDENTITY = {
     f"GIT_{role}_{part}": value
