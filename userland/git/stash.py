@@ -1,6 +1,6 @@
 """Stashes: commits that hold the index, the work tree and perhaps untracked files."""
 
-from userland.git.checkout import reset_files, switch_files, write_files
+from userland.git.checkout import WouldOverwrite, reset_files, switch_files, write_files
 from userland.git.committing import write_commit
 from userland.git.errors import GitError, Refusal, Stop
 from userland.git.index import Index
@@ -70,9 +70,7 @@ async def apply_stash(repo: Repository, id: str, with_index: bool = False, quiet
     untracked = await repo.files_of(parents[2]) if parents[2:] else {}
     for path in untracked:
         if await repo.work.stat(path) or await repo.work.obstacle(path):
-            raise Stop(
-                f"{path} already exists, no checkout\nerror: could not restore untracked files from stash"
-            )
+            raise WouldOverwrite(f"could not restore untracked files from stash: {path} already exists")
     staged = (
         await merge_files(repo, base, ours, await repo.files_of(parents[1]), labels) if with_index else None
     )
