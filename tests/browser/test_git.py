@@ -15,7 +15,9 @@ RUN = """async ([script, options]) => {
 
 def test_a_script_agrees_with_real_git(host, real):
     script = traced(SCRIPT.read_text())
-    assert host.evaluate(RUN, [script, {"env": ENVIRONMENT}]) == real("bash", "-c", script, env=ENVIRONMENT).out
+    assert (
+        host.evaluate(RUN, [script, {"env": ENVIRONMENT}]) == real("bash", "-c", script, env=ENVIRONMENT).out
+    )
 
 
 def test_a_packed_repository_is_read_after_a_restart(host, real):
