@@ -8,6 +8,7 @@ from typing import Any
 from .kernel import Kernel
 from .patching import provide
 
+_BILLION = 10**9
 _Path = str | bytes | os.PathLike[Any]
 
 
@@ -30,6 +31,31 @@ def install(kernel: Kernel) -> None:
     def mkfifo(path: _Path, mode: int = 0o666) -> None:
         """Create a named pipe."""
         on_paths("mkfifo", [path], mode)
+
+    @provide(os, posix)
+    def utime(
+        path: Any,
+        times: Any = None,
+        *,
+        ns: Any = None,
+        dir_fd: int | None = None,
+        follow_symlinks: bool = True,
+    ) -> None:
+        if times is not None and ns is not None:
+            raise ValueError("utime: you may specify either 'times' or 'ns' but not both")
+        if times is not None:
+            ns = [int(seconds // 1) * _BILLION + int(seconds % 1 * _BILLION) for seconds in times]
+        accessed, modified = (
+            [kernel.call("clock")] * 2 if ns is None else [divmod(time, _BILLION) for time in ns]
+        )
+        if isinstance(path, int):
+            path = kernel.path_of(path)
+        elif dir_fd is not None:
+            path = os.path.join(kernel.path_of(dir_fd), os.fsdecode(path))
+        on_paths("utime", [path], accessed, modified, bool(follow_symlinks))
+
+    for supported in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+        supported.add(os.utime)
 
     @provide(os, posix)
     def ttyname(fd: int, /) -> str:

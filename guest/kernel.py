@@ -37,6 +37,9 @@ class Kernel:
         handle: int = self._ask("process", "handle", fd)
         return handle
 
+    def path_of(self, fd: int) -> str:
+        return str(self._ask("process", "pathOf", fd) or "")
+
     def adopt(self, handle: int, kind: int) -> int:
         """A descriptor for something that a call has opened. `kind` is `stat.S_IFSOCK` or the like."""
         fd: int = self._ask("table", "adopt", handle, kind, os.O_RDWR)

@@ -48,6 +48,7 @@ def arrange(command: str) -> None:
     _enable_user_site()
     if not sys.flags.no_site:
         site.main()
+    _find_shared_libraries()
     _make_way([*extra, *_script_directory()])
 
 
@@ -71,6 +72,12 @@ def _enable_user_site() -> None:
     }
     vars(sysconfig).update(_HAS_USER_BASE=True, _getuserbase=lambda: base, _CONFIG_VARS_INITIALIZED=False)
     vars(sysconfig)["_CONFIG_VARS"] = None
+
+
+def _find_shared_libraries() -> None:
+    """Only the C library sees this variable: children get `os.environ`."""
+    places = [f"{entry}/.libs" for entry in sys.path if entry.endswith("/site-packages")]
+    os.putenv("LD_LIBRARY_PATH", ":".join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), *places])))
 
 
 def _script_directory() -> list[str]:

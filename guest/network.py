@@ -9,7 +9,6 @@ import sys
 from ipaddress import IPv4Address
 from typing import Any
 
-from . import tls
 from .kernel import Kernel
 from .patching import Hidden, method_of, provide
 
@@ -42,7 +41,6 @@ def install(kernel: Kernel) -> None:
     _install_lookups(names)
     _install_connecting(kernel, names)
     _install_reasons(kernel)
-    tls.install()
     sys.meta_path.insert(-2, Hidden(_BROWSER_BACK_ENDS))
 
 

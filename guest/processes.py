@@ -124,7 +124,9 @@ def _install_subprocess(kernel: Kernel) -> None:
         fds = {fd: fd for fd in kernel.inheritable() if fd < 3 or not close_fds}
         fds |= {fd: fd for fd in kept if fd != error_pipe}
         fds |= {new: old for new, old in enumerate((stdin, stdout, stderr)) if old != -1}
-        how = _launch(kernel, None if env is None else dict(item.split(b"=", 1) for item in env), fds) | {
+        how: dict[str, Any] = _launch(
+            kernel, None if env is None else dict(item.split(b"=", 1) for item in env), fds
+        ) | {
             "cwd": None if cwd is None else os.fsdecode(cwd),
             "umask": umask & 0o777 if umask >= 0 else None,
             "group": group if group >= 0 else None,

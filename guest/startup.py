@@ -17,7 +17,7 @@ import warnings
 from importlib import import_module
 from typing import Any
 
-from . import clock, eventloop, files, layout, network, processes, signals
+from . import clock, eventloop, files, hashing, layout, network, processes, signals, tls
 from .kernel import Kernel
 
 # What most programs import anyway. None of them keeps anything of the environment.
@@ -33,6 +33,8 @@ PRELOADED = (
 for _name in PRELOADED:
     import_module(_name)
 layout.relocate_frozen_modules()
+tls.install()
+hashing.install()
 gc.collect()
 gc.freeze()
 

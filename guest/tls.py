@@ -16,7 +16,8 @@ class _Session:
     server_hostname: str | None = None
 
     def getpeercert(self, binary_form: bool = False) -> Any:
-        return b"" if binary_form else {"subjectAltName": (("DNS", self.server_hostname),)}
+        names = tuple((kind, self.server_hostname) for kind in ("DNS", "IP Address"))
+        return b"" if binary_form else {"subjectAltName": names}
 
     def selected_alpn_protocol(self) -> str:
         return "http/1.1"
@@ -34,6 +35,10 @@ class _Session:
 
 
 class SSLSocket(_Session, socket.socket):
+    @property
+    def _sslobj(self) -> "SSLSocket":
+        return self
+
     def do_handshake(self) -> None:
         pass
 
@@ -101,6 +106,11 @@ class SSLObject(_Session):
 
 def install() -> None:
     vars(ssl).update(SSLSocket=SSLSocket, SSLObject=SSLObject, MemoryBIO=MemoryBIO)
+    ssl.SSLContext.hostname_checks_common_name = False
+
+    @method_of(ssl.SSLContext)
+    def load_cert_chain(self: Any, *_: Any, **__: Any) -> None:
+        raise ssl.SSLError("the browser makes the connection, so a program cannot give it a certificate")
 
     @method_of(ssl.SSLContext)
     def wrap_socket(

@@ -4,7 +4,4 @@ import os
 import sys
 
 if __name__ == "__main__":
-    os.environ.pop("VIRTUAL_ENV", None)
-    if sys.prefix != sys.base_prefix:
-        os.environ["VIRTUAL_ENV"] = sys.prefix
-    os.execv("/usr/bin/pip", ["pip", *sys.argv[1:]])
+    os.execv("/usr/bin/pip", ["pip", "--python", sys.executable, *sys.argv[1:]])

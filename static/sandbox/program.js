@@ -125,7 +125,9 @@ export function serve({ prepare, run }) {
     WITHHELD.forEach(withhold);
     const { data, ports } = await nextMessage();
     const system = new System(ports[0], data);
-    system.exit(await run(system, system.call("start")));
+    // Firefox connects a port from the event loop, so the first call must not block.
+    const status = await run(system, await system.ask("start"));
+    system.exit(status);
   };
   main().catch((error) => error instanceof Ended || reportError(error));
 }

@@ -7,23 +7,29 @@ const MAX_ANSWER = 64 << 20;
 const runtimes = new Map();
 
 function prepareWorker(runtime) {
-  const start = (resolve, reject) => {
-    const worker = new Worker(runtime.url);
-    worker.onerror = (event) => {
-      event.preventDefault();
-      worker.terminate();
-      reject(new Error(event.message ?? "the browser would not start a worker"));
-    };
-    // This is the only message that is ever heard, and no program has run in the worker yet.
-    worker.onmessage = ({ data: assets }) => {
-      worker.onmessage = null;
-      runtime.assets = assets ?? runtime.assets;
-      resolve(worker);
-    };
-    worker.postMessage(runtime.assets);
-  };
+  const start = (script) =>
+    new Promise((resolve, reject) => {
+      // Firefox starts only one worker from a blob that came from another thread.
+      const url = URL.createObjectURL(new Blob([script]));
+      const worker = new Worker(url);
+      worker.onerror = (event) => {
+        event.preventDefault();
+        worker.terminate();
+        reject(new Error(event.message ?? "the browser would not start a worker"));
+      };
+      // This is the only message that is ever heard, and no program has run in the worker yet.
+      worker.onmessage = ({ data: assets }) => {
+        worker.onmessage = null;
+        URL.revokeObjectURL(url);
+        runtime.assets = assets ?? runtime.assets;
+        resolve(worker);
+      };
+      worker.postMessage(runtime.assets);
+    });
   // The first worker may make something for the others to start from.
-  const ready = Promise.resolve(runtime.first).then(() => new Promise(start));
+  const ready = Promise.resolve(runtime.first)
+    .then(() => runtime.script)
+    .then(start);
   const settled = ready.catch(() => {});
   runtime.first ??= settled;
   return ready;
@@ -65,7 +71,7 @@ async function run(runtime, calls, answers) {
 onmessage = ({ ports: [kernel] }) => {
   kernel.onmessage = ({ data: { type, name, script, ...assets }, ports: [calls, answers] }) => {
     if (type === "ping") kernel.postMessage("pong");
-    if (type === "install") runtimes.set(name, { url: URL.createObjectURL(script), assets });
+    if (type === "install") runtimes.set(name, { script: script.text(), assets });
     if (type === "run")
       run(runtimes.get(name), calls, answers).catch((error) =>
         answers.postMessage(`could not start: ${error.message}`),

@@ -10,8 +10,11 @@ from typing import Any
 
 from kernel.errors import error
 from kernel.files import File
-from kernel.task import Task
+from kernel.task import Program, Task
 from kernel.waiters import Waiters
+
+Outcome = int | BaseException | Program
+"""The exit status, what to raise in the task, or the program that takes over."""
 
 MAX_DESCRIPTORS = 1024
 MAX_MEMORY = 2 << 30
@@ -32,8 +35,8 @@ class Process:
         self.alarm_due = 0.0
         self.ended_input: set[File] = set()
         """Terminals whose end of file `poll` has taken, and the next `read` must give."""
-        self.ending: asyncio.Future[int | BaseException] = asyncio.get_running_loop().create_future()
-        """The exit status, or what to raise in the task."""
+        self.ending: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+        """A signal that ends the task cancels this."""
         self._helpers: set[asyncio.Task[None]] = set()
 
     def install(self, file: File) -> int:
@@ -68,7 +71,7 @@ class Process:
         helper.add_done_callback(self._helpers.discard)
         return helper
 
-    def end(self, outcome: int | BaseException) -> None:
+    def end(self, outcome: Outcome) -> None:
         if not self.ending.done():
             self.ending.set_result(outcome)
 

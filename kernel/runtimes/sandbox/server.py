@@ -21,6 +21,7 @@ from kernel.runtimes.sandbox.channel import Channel, Sandbox
 from kernel.runtimes.sandbox.process import Process
 from kernel.runtimes.sandbox.table import MAX_TRANSFER, WithData
 from kernel.signals import NUMBERS, SIGKILL, Killed
+from kernel.task import Become
 
 MAX_MESSAGE = 16 * MAX_TRANSFER
 MAX_JSON = MAX_TRANSFER
@@ -67,9 +68,9 @@ class Server:
             self._process.close()
         if self._complaint:
             await self._task.warn(f"{self._task.argv[0]}: {self._complaint}")
-        if isinstance(outcome, BaseException):
-            raise outcome
-        return outcome
+        if isinstance(outcome, int):
+            return outcome
+        raise outcome if isinstance(outcome, BaseException) else Become(self._task, outcome)
 
     def fail(self, reason: str, signal: int = SIGKILL) -> None:
         if not self._process.ending.done():
@@ -138,7 +139,7 @@ class Server:
             return
         awaited._asyncio_future_blocking = False
         request.awaited = awaited
-        awaited.add_done_callback(lambda _: request.awaited is awaited and self._step(request))
+        awaited.add_done_callback(lambda _: self._step(request) if request.awaited is awaited else None)
         if self._process.signals:
             self._interrupt(request)
 

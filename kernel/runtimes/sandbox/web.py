@@ -19,6 +19,8 @@ from kernel.runtimes.sandbox.sockets import Socket, make_sockets
 
 SECURE = b"\x16"
 """Sent first by a program that means HTTPS. The browser does the real TLS."""
+MAX_MEASURED = 1 << 20
+"""A longer body is streamed, with no length given."""
 _ABOUT_THE_HOP = {b"connection", b"keep-alive", b"transfer-encoding", b"expect", b"upgrade", b"host"}
 _Headers = Sequence[tuple[bytes, bytes]]
 
@@ -163,14 +165,27 @@ class _Connection:
         return bytes(body)
 
     async def _relay(self, response: httpx.Response) -> None:
-        headers = _end_to_end(response.headers.raw)
-        # CORS shows a compressed body's length but hides its encoding, though the browser has decoded it.
-        if response.request.method != "HEAD":
-            headers = [(name, value) for name, value in headers if name.lower() != b"content-length"]
+        headers = httpx.Headers(_end_to_end(response.headers.raw))
+        parts = response.aiter_raw()
         try:
+            # CORS shows a compressed body's length but hides its encoding, though the browser has decoded it.
+            has_body = response.request.method != "HEAD" and response.status_code not in (204, 304)
+            start = bytearray()
+            if has_body and "content-length" in headers:
+                del headers["content-length"]
+                async for part in parts:
+                    start += part
+                    if len(start) > MAX_MEASURED:
+                        break
+                else:
+                    headers["Content-Length"] = str(len(start))
             reason = response.reason_phrase.encode()
-            await self._write(h11.Response(status_code=response.status_code, headers=headers, reason=reason))
-            async for part in response.aiter_raw():
+            await self._write(
+                h11.Response(status_code=response.status_code, headers=headers.raw, reason=reason)
+            )
+            if start:
+                await self._write(h11.Data(data=bytes(start)))
+            async for part in parts:
                 await self._write(h11.Data(data=part))
             await self._write(h11.EndOfMessage())
         finally:

@@ -10,9 +10,14 @@ import { Memory } from "./memory.js";
 import { Table } from "./table.js";
 
 const SIGSEGV = 11;
-const CONFIG_SIZE = 1024;
+// CPython watches the stack in its own memory, but the browser's fills first, which is fatal. Calls that pass
+// through C take up to 3.3 times as much of that one, and it holds 1 MB.
+const C_STACK = 280_000;
+// Room for a PyConfig, and where its `dev_mode` is.
+const [CONFIG_SIZE, DEV_MODE] = [1024, 12];
 
 export class Process {
+  #main;
   memory = new Memory();
   memoryLimit = Infinity;
   /** Set by guest/clock.py, except in UTC. */
@@ -29,6 +34,7 @@ export class Process {
     WebAssembly.instantiateStreaming = async (_, imports) => {
       replaceImports(imports, this);
       const instance = await WebAssembly.instantiate(wasm, imports);
+      this.#main = instance.exports.Py_RunMain;
       const memory = (this.memory.wasm = instance.exports.memory);
       memory.grow(Math.max(0, (snapshot?.length ?? 0) - memory.buffer.byteLength) >>> 16);
       return { module: wasm, instance };
@@ -52,7 +58,7 @@ export class Process {
   }
 
   /** CPython's own `main`, on an interpreter that is already running. */
-  run(system, start) {
+  async run(system, start) {
     const { module, memory, table } = this;
     const { argv, env, options } = start;
     const string = (text) => {
@@ -68,14 +74,25 @@ export class Process {
     const words = options.module ? [argv[0], "-I", "-S", "-m", options.module, ...argv.slice(1)] : argv;
     const [status, config, list] = [16, CONFIG_SIZE, 4 * words.length].map((size) => module._malloc(size));
     memory.setInts(list, ...words.map(string));
-    module._PyConfig_InitPythonConfig(config);
-    module._PyConfig_SetBytesArgv(status, config, words.length, list);
-    module._Py_InitializeFromConfig(status, config);
-    if (module._PyStatus_Exception(status)) module._Py_ExitStatusException(status);
+    const configure = (development) => {
+      module._PyConfig_InitPythonConfig(config);
+      memory.setInts(config + DEV_MODE, development);
+      module._PyConfig_SetBytesArgv(status, config, words.length, list);
+      module._Py_InitializeFromConfig(status, config);
+      if (module._PyStatus_Exception(status)) module._Py_ExitStatusException(status);
+    };
+    configure(false);
+    // CPython looks for this one only when it first starts.
+    const inEnvironment = module._Py_GETENV(string("PYTHONDEVMODE"));
+    const asOption = module._PyDict_GetItemString(module._PySys_GetXOptions(), string("dev"));
+    if (asOption || (inEnvironment && memory.bytes[inEnvironment])) configure(true);
     try {
+      const bottom = module._emscripten_stack_get_base() - C_STACK;
+      module._PyUnstable_ThreadState_SetStackProtection(module._PyThreadState_Get(), bottom, C_STACK);
       this.begin(this, JSON.stringify(start));
       memory.bytes[module._Py_EMSCRIPTEN_SIGNAL_HANDLING] = 1;
-      const exitStatus = module._Py_RunMain();
+      // A stack for JSPI is deeper than a worker's own.
+      const exitStatus = await (WebAssembly.promising?.(this.#main) ?? this.#main)();
       module._fflush(0);
       return exitStatus;
     } catch (error) {
@@ -115,6 +132,10 @@ export class Process {
 
   handle(fd) {
     return Object.assign(this.table.shared(fd), { locked: true }).handle;
+  }
+
+  pathOf(fd) {
+    return this.table.file(fd).path;
   }
 
   nameZone(...names) {

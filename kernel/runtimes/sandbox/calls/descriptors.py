@@ -8,7 +8,7 @@ from kernel.errors import error
 from kernel.files import File
 from kernel.locks import Lock
 from kernel.pipe import make_pipe
-from kernel.runtimes.sandbox.calls.paths import attributes
+from kernel.runtimes.sandbox.calls.paths import attributes, topped_up
 from kernel.runtimes.sandbox.process import Process
 from kernel.runtimes.sandbox.table import MAX_TRANSFER, call, flag, integer, offset, one_of, size, small
 from kernel.signals import SIGPIPE
@@ -33,11 +33,11 @@ async def read(process: Process, fd: int, length: int, wait: bool = True) -> byt
         process.ended_input.remove(file)
         return b""
     if (data := file.try_read(length)) is not None:
-        return data
+        return topped_up(file, data, length)
     if not wait and not file.stat().is_file:
         raise error(errno.EAGAIN)
     with file.retain():
-        return await file.read(length)
+        return topped_up(file, await file.read(length), length)
 
 
 @call(small, flag, data=True, interruptible=True)
@@ -51,7 +51,6 @@ async def write(process: Process, data: bytes, fd: int, wait: bool = True) -> in
                 await file.write(data)
     except BrokenPipeError:
         process.task.signal(SIGPIPE)
-        process.task.check()
         raise
     return len(data)
 
@@ -59,7 +58,8 @@ async def write(process: Process, data: bytes, fd: int, wait: bool = True) -> in
 @call(small, size, size)
 async def pread(process: Process, fd: int, length: int, position: int) -> bytes:
     with process.task.file(fd).retain() as file, _at(file, position):
-        return await file.read(min(length, MAX_TRANSFER)) if length else b""
+        length = min(length, MAX_TRANSFER)
+        return topped_up(file, await file.read(length), length) if length else b""
 
 
 @call(small, size, data=True)

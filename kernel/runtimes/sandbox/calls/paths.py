@@ -36,6 +36,15 @@ def describe(fd: int, file: File) -> dict[str, Any]:
     return described | {"position": file.position} if isinstance(file, SeekableFile) else described
 
 
+def topped_up(file: File, data: bytes, length: int) -> bytes:
+    """Read on to `length` in a file with a position, since C takes a short read of one for its end."""
+    parts, missing = [data], length - len(data)
+    while missing and isinstance(file, SeekableFile) and (more := file.try_read(missing)):
+        parts.append(more)
+        missing -= len(more)
+    return b"".join(parts)
+
+
 async def _entries(process: Process, path: str) -> list[tuple[str, int, int]]:
     return [(name, stat.kind, stat.ino) for name, stat in (await process.task.fs.scan(path)).items()]
 
@@ -65,7 +74,7 @@ def _peek_whole(file: File, length: int) -> bytes | None:
     # One that came from /dev/fd has a position that others share.
     if file.references > 1 or not isinstance(file, SeekableFile):
         return None
-    data = file.try_read(length + 1) or b""
+    data = topped_up(file, file.try_read(length + 1) or b"", length + 1)
     file.unread(data)
     return data if len(data) == length else None
 

@@ -1,6 +1,7 @@
 """Waiting: for descriptors to be ready, and for time to pass."""
 
 import asyncio
+import errno
 from stat import S_IFIFO, S_IFSOCK
 
 from kernel.files import File
@@ -36,14 +37,20 @@ def _readiness(process: Process, file: File | None, event: int) -> int:
         if event == POLLOUT:
             return POLLOUT if file.try_write(b"") else 0
         data = _peek(process, file)
-    except OSError:
-        return POLLERR
+    except OSError as failure:
+        if failure.errno != errno.EBADF:
+            return POLLERR
+        # Asking whether a pipe's writing end can be read is how programs learn that the reader has gone.
+        return _readiness(process, file, POLLOUT) & POLLERR if event == POLLIN else 0
     return 0 if data is None else POLLIN if data or file.terminal else POLLIN | POLLHUP
 
 
 async def _until_ready(process: Process, file: File, event: int) -> None:
     while not _readiness(process, file, event):
-        await (file.terminal.wait_for_room() if file.terminal and event == POLLOUT else file.changed())
+        try:
+            await (file.terminal.wait_for_room() if file.terminal and event == POLLOUT else file.changed())
+        except NotImplementedError:  # It never changes.
+            await _sleep(float("inf"))
 
 
 @call(list_of(pair(small, integer(0, 0xFFFF)), MAX_DESCRIPTORS), optional(seconds), interruptible=True)

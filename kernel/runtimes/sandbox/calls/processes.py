@@ -31,7 +31,7 @@ from kernel.runtimes.sandbox.table import (
     text,
 )
 from kernel.signals import SIGALRM, SIGKILL, SIGSTOP, Killed
-from kernel.task import Become, Task
+from kernel.task import Task
 
 MAX_UNREAPED = 4096
 
@@ -138,7 +138,7 @@ async def exec_(process: Process, argv: list[str], how: Launch | None = None) ->
     task.argv, task.env, task.cwd, task.umask = model.argv, model.env, model.cwd, model.umask
     task.fds, model.fds, task.handlers = model.fds, task.fds, model.handlers
     model.exit(0)
-    process.end(Become(task, executable.program))
+    process.end(executable.program)
 
 
 @call(small, flag, interruptible=True)
@@ -214,7 +214,6 @@ async def kill(process: Process, pid: int, signal: int) -> None:
         process.children[pid].signal(signal)
     else:
         process.task.kernel.kill(process.task, pid, signal)
-    process.task.check()
     if process.task.stopped:
         await process.task.pause()
 

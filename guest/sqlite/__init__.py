@@ -1,0 +1,1 @@
+"""The `sqlite3` command, after SQLite's own shell."""
