@@ -6,6 +6,7 @@ import errno
 import shlex
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from kernel.binding import bind, describe, unbind
 from kernel.driver import Driver
@@ -14,7 +15,7 @@ from kernel.drivers.synthetic import Directory, Link, control, status
 from kernel.errors import error
 from kernel.files import APPEND, O_RDONLY, O_RDWR, WRITE, SourceFile
 from kernel.namespace import Access, Placement
-from kernel.runtimes import find
+from kernel.runtimes.foreign import TYPES, find_as, unknown_type
 from kernel.signals import SIGCONT, SIGSTOP, parse_signal
 from kernel.text import decode, encode
 
@@ -37,6 +38,7 @@ def state(task: Task) -> str:
 class Tasks:
     def __init__(self) -> None:
         self._made: dict[int, Task] = {}
+        self.types: WeakKeyDictionary[Task, str] = WeakKeyDictionary()
 
     def driver(self) -> Driver:
         return Directory(lambda viewer: _Listing(self, viewer), "task")
@@ -60,10 +62,11 @@ class _Listing(Mapping[str, Driver]):
 
     def __init__(self, device: Tasks, viewer: Task) -> None:
         self._tasks = device.visible(viewer)
+        self._types = device.types
         self._others = {"new": status(device.new), "self": Link(str(viewer.pid))}
 
     def __getitem__(self, name: str) -> Driver:
-        return self._others.get(name) or Directory(_TaskFiles(self._tasks[name]).files())
+        return self._others.get(name) or Directory(_TaskFiles(self._tasks[name], self._types).files())
 
     def __iter__(self) -> Iterator[str]:
         return iter([*self._others, *self._tasks])
@@ -73,8 +76,9 @@ class _Listing(Mapping[str, Driver]):
 
 
 class _TaskFiles:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, types: WeakKeyDictionary[Task, str]) -> None:
         self._task = task
+        self._types = types
 
     def files(self) -> dict[str, Driver]:
         task = self._task
@@ -92,6 +96,7 @@ class _TaskFiles:
             "cmd": status(lambda _: encode(shlex.join(task.argv) + "\n"), self._set_command),
             "env": status(lambda _: self._environment("\n"), self._set_environment),
             "dir": status(lambda _: encode(task.cwd + "\n"), self._set_directory),
+            "type": status(lambda _: encode(self._type() + "\n"), self._set_type),
             "wait": status(self._wait),
             "exit": status(lambda _: b"" if task.status is None else b"%d\n" % task.status),
             "status": status(lambda _: self._summary()),
@@ -136,6 +141,14 @@ class _TaskFiles:
             raise error(errno.EINVAL, "Invalid argument (each line must be NAME=VALUE)")
         self._task.env = {**self._unstarted().env, **{name: value for name, _, value in lines}}
 
+    def _type(self) -> str:
+        return self._types.get(self._task, "auto")
+
+    def _set_type(self, _: Task, data: bytes) -> None:
+        if (runtime := decode(data).strip()) not in TYPES:
+            raise unknown_type()
+        self._types[self._unstarted()] = runtime
+
     async def _set_directory(self, _: Task, data: bytes) -> None:
         await self._unstarted().fs.chdir(decode(data).removesuffix("\n"))
 
@@ -154,7 +167,7 @@ class _TaskFiles:
         if not self._unstarted().argv:
             raise ValueError("write a command to the cmd file first")
         try:
-            executable = await find(self._task, self._task.argv[0])
+            executable = await find_as(self._task, self._task.argv[0], self._type())
         except OSError as failure:
             raise error(failure.errno or errno.EIO, f"{self._task.argv[0]}: {failure.strerror}") from None
         task = self._unstarted()

@@ -16,6 +16,7 @@ def notice(tools: Toolchain) -> bytes:
     sections = [
         "Third-party software in Pinion\n",
         interpreter,
+        Path(__file__).with_name("go-licence.txt").read_text(),
         *_npm_packages(tools),
         *_python_packages(tools),
     ]

@@ -3,6 +3,7 @@
 COMMANDS = {
     "js": "js:js",
     "node": "js:js",
+    "pkg": "pkg:pkg",
     "pip": "pip.command:pip",
     "pip3": "pip.command:pip",
     "python": "python:python",
