@@ -73,7 +73,9 @@ class Agents:
 
     def conversations(self) -> list[tuple[Header, bool]]:
         """The most recently used first, each with whether it was interrupted in the middle of a turn."""
-        return [(header, doubt and self.is_interrupted(header.id)) for header, doubt in overview(self._journal)]
+        return [
+            (header, doubt and self.is_interrupted(header.id)) for header, doubt in overview(self._journal)
+        ]
 
     def is_interrupted(self, name: str) -> bool:
         return name not in self.running and self.load(name).unfinished() is not None

@@ -48,6 +48,10 @@ class Approvals:
         finally:
             del self._waiting[number]
 
+    @property
+    def asking(self) -> bool:
+        return bool(self._waiting)
+
     def answer(self, number: int, allow: bool) -> None:
         if (answer := self._waiting.get(number)) and not answer.done():
             answer.set_result(allow)

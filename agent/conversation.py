@@ -37,12 +37,10 @@ def _parse(data: bytes) -> Record:
 
 
 def overview(journal: Journal) -> list[tuple[Header, bool]]:
-    """Every conversation, the most recently used first, and whether it is in the middle of a turn."""
+    """Every conversation, the most recently used first, and whether it may be in the middle of a turn."""
     ends = [(_parse(first), _parse(last)) for first, last in journal.ends(_TOPIC)]
     return [
-        (first, not isinstance(last, Header | Ending | Reverted | Grant))
-        for first, last in ends
-        if isinstance(first, Header)
+        (first, not isinstance(last, Header | Ending)) for first, last in ends if isinstance(first, Header)
     ]
 
 
@@ -80,6 +78,9 @@ class Conversation:
 
     def granted_secrets(self) -> list[str]:
         return [each.subject for each in self.records if isinstance(each, Grant) and each.kind == "secret"]
+
+    def was_kept(self) -> bool:
+        return any(isinstance(each, Reverted) and each.author.startswith("keep ") for each in self.records)
 
     def unfinished(self) -> TurnBegan | None:
         """The start of a turn that has no ending: it is running, or its tab closed."""

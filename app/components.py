@@ -1,8 +1,8 @@
 """The markup that all panels share. htpy escapes every string, so what users write stays text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import htpy as h
 from markupsafe import Markup
@@ -54,11 +54,28 @@ def tool(label: str, action: str, symbol: str, **attributes: h.Attribute) -> h.E
 
 
 def field(label: str, name: str, hint: h.Node = None, **attributes: h.Attribute) -> h.Element:
+    return _labelled(label, name, hint, h.input, None, attributes)
+
+
+def area_field(label: str, name: str, text: str, hint: h.Node = None, **attributes: h.Attribute) -> h.Element:
+    # The browser drops a newline that directly follows the tag.
+    return _labelled(label, name, hint, h.textarea, "\n" + text, attributes)
+
+
+def select_field(label: str, name: str, choices: Mapping[str, str], chosen: str) -> h.Element:
+    options = [h.option(value=value, selected=value == chosen)[text] for value, text in choices.items()]
+    return _labelled(label, name, None, h.select, options, {})
+
+
+def _labelled(
+    label: str, name: str, hint: h.Node, tag: Any, content: h.Node, attributes: Mapping[str, h.Attribute]
+) -> h.Element:
     identifier = f"field-{name}"
     fixed = {"id": identifier, "name": name, "spellcheck": "false", "autocapitalize": "off"}
+    control = tag(".input", fixed, aria_describedby=f"{identifier}-hint" if hint else None, **attributes)
     return h.div(".field")[
         h.label(for_=identifier)[label],
-        h.input(".input", fixed, aria_describedby=f"{identifier}-hint" if hint else None, **attributes),
+        control if content is None else control[content],
         h.p(id=f"{identifier}-hint")[hint] if hint else None,
     ]
 

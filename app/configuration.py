@@ -1,13 +1,13 @@
-"""A workspace's settings, and its model key, which is stored apart so that the rest can be shared."""
+"""A workspace's settings."""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from app.accounts import Accounts
 from app.errors import UserError
 from app.signal import Signal
 from app.storage import Record, Storage
-from system.protocol.session import ModelSettings
 
 RECENT_FILES = 8
 
@@ -16,32 +16,16 @@ RECENT_FILES = 8
 class Configuration:
     # "dark", "light" or "system".
     theme: str = "dark"
-    model_url: str = ""
-    model_name: str = ""
     recent_files: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class ModelKey:
-    secret: str = field(repr=False)
-    # False if the key is gone when this tab closes.
-    lasting: bool
-
-
-def origin(url: str) -> str:
-    return "/".join(url.split("/")[:3]).lower()
 
 
 class Settings:
     def __init__(self, lasting: Storage, for_tab: Storage, report: Callable[[Exception], None]) -> None:
         self._record = Record(lasting, "configuration", "this workspace’s configuration")
-        self._keys = {
-            False: Record(for_tab, "model-key", "the model key"),
-            True: Record(lasting, "model-key", "the model key"),
-        }
         self._report = report
         self.current = Configuration()
         self.changed: Signal[[]] = Signal()
+        self.accounts = Accounts(lasting, for_tab, report, self.changed.emit)
         self.reload()
 
     def reload(self) -> None:
@@ -49,6 +33,7 @@ class Settings:
             self.current = self._read()
         except UserError as error:
             self._report(error)
+        self.accounts.reload()
         self.changed.emit()
 
     def update(self, **changes: Any) -> None:
@@ -65,31 +50,6 @@ class Settings:
             self.update(recent_files=[path, *others][:RECENT_FILES])
         except UserError as error:
             self._report(error)
-
-    def key_for(self, url: str) -> ModelKey | None:
-        """The stored key, if it was given for the service at `url`. It is never offered to another."""
-        for lasting, record in self._keys.items():
-            try:
-                stored = record.load() or {}
-            except UserError as error:
-                self._report(error)
-                continue
-            if stored.get("origin") == origin(url) and isinstance(stored.get("secret"), str):
-                return ModelKey(stored["secret"], lasting)
-        return None
-
-    def model(self) -> ModelSettings | None:
-        url, name = self.current.model_url, self.current.model_name
-        key = self.key_for(url)
-        return ModelSettings(url, name, key.secret if key else "") if url and name else None
-
-    def set_model(self, url: str, name: str, key: ModelKey | None) -> None:
-        for lasting, record in self._keys.items():
-            if key and key.lasting == lasting:
-                record.save({"origin": origin(url), "secret": key.secret})
-            else:
-                record.remove()
-        self.update(model_url=url, model_name=name)
 
     def _read(self) -> Configuration:
         defaults = asdict(Configuration())

@@ -9,6 +9,7 @@ import htpy as h
 
 from app.components import Command, button, command_label, field
 from app.dom import Js, create, js
+from app.errors import UserError
 from app.scope import Scope
 
 MENU_MARGIN = 6
@@ -105,6 +106,25 @@ class Dialogs:
                 entry.selectionEnd = extension
             return await modal.answer
 
+    async def fill_in(self, title: str, fields: h.Node, verb: str, save: Callable[[Js], object]) -> bool:
+        """Show a form until `save` takes its controls without raising `UserError`. False if it is cancelled."""
+        buttons = button("Cancel", "answer"), button(verb, "submit", kind="primary", type="submit")
+        content = h.form(novalidate=True)[
+            h.h2[title], fields, h.p(".problem", role="alert"), h.div(".row")[buttons]
+        ]
+        with self.modal(h.dialog(".dialog", aria_label=title)[content]) as modal:
+
+            def submit(event: Js) -> None:
+                event.preventDefault()
+                try:
+                    save(event.target.elements)
+                    modal.finish(verb)
+                except UserError as error:
+                    modal.element.querySelector(".problem").textContent = str(error)
+
+            modal.scope.listen(modal.element, "submit", submit)
+            return bool(await modal.answer)
+
     async def menu_below(self, anchor: Js, commands: Sequence[Command | None]) -> None:
         box = anchor.getBoundingClientRect()
         await self.menu(box.left, box.bottom + 2, commands)
@@ -130,7 +150,11 @@ class Dialogs:
 
 
 def _move_in_menu(menu: Js, event: Js) -> None:
-    items = list(menu.querySelectorAll("[role=menuitem]"))
+    move_among(list(menu.querySelectorAll("[role=menuitem]")), event)
+
+
+def move_among(items: list[Js], event: Js) -> None:
+    """Move the focus as the arrows, Home and End ask."""
     here = items.index(js.document.activeElement) if js.document.activeElement in items else -1
     targets = {"ArrowDown": here + 1, "ArrowUp": here - 1, "Home": 0, "End": -1}
     if event.key in targets:

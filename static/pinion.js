@@ -15,7 +15,7 @@ function toBytes(data) {
 const asStrings = (env) =>
   Object.fromEntries(Object.entries(env ?? {}).map(([name, value]) => [name, `${value}`]));
 
-function hello({ cwd, env, model, github, network, packageIndex }) {
+function hello({ cwd, env, model, github, network, packageIndex, mcp }) {
   const allow = network?.allow ?? [];
   return {
     $: "Hello",
@@ -27,9 +27,18 @@ function hello({ cwd, env, model, github, network, packageIndex }) {
       base_url: model.baseUrl ?? "",
       name: model.name ?? "",
       api_key: model.apiKey ?? "",
+      kind: model.kind,
+      context_window: model.contextWindow,
     },
     github: github && { $: "GitHubSettings", api_url: github.apiUrl ?? undefined, token: github.token ?? "" },
     package_index: packageIndex,
+    mcp: (mcp ?? []).map(({ name, url, token, command, env }) => ({
+      $: "McpServer",
+      name,
+      url,
+      token,
+      program: command && { $: "Program", argv: command, env: asStrings(env) },
+    })),
   };
 }
 
@@ -111,7 +120,9 @@ export async function createSandbox(options = {}) {
 
   const link = connect({ workspace, onFrame: (frame) => calls.receive(frame), onState });
   try {
-    await call(greeting);
+    const { durable } = await call(greeting);
+    if (workspace && !durable && !options.orInMemory)
+      throw failure("This browser gives no storage for a workspace, as private windows may.", "EIO");
     for (const upload of uploads(options.files)) await call(upload);
   } catch (error) {
     end(error);
@@ -121,8 +132,8 @@ export async function createSandbox(options = {}) {
     exec: (script, extras) => exec(call, script, extras),
     readFile: async (path) => (await call({ $: "ReadFile", path })).data,
     writeFile: async (path, data) => void (await call({ $: "WriteFile", path, data: toBytes(data) })),
-    async configure({ model, github, network, packageIndex }) {
-      const next = hello({ cwd: options.cwd, env: options.env, model, github, network, packageIndex });
+    async configure({ model, github, network, packageIndex, mcp }) {
+      const next = hello({ cwd: options.cwd, env: options.env, model, github, network, packageIndex, mcp });
       await call(next);
       greeting = next;
     },

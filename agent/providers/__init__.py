@@ -24,6 +24,16 @@ class Question:
     """Lets a service send one conversation's requests to the same cache."""
 
 
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """A model in a service's list. Where the list does not say, `window` is 0 and `prices` is empty."""
+
+    name: str
+    window: int
+    prices: list[float]
+    """US dollars for a million tokens in, and a million out."""
+
+
 class ModelError(Refusal):
     """`wait` is how long the service asked to be left alone, if it said."""
 
@@ -44,6 +54,9 @@ class Provider(Protocol):
 
     async def window(self) -> int:
         """The model's context window, in tokens."""
+
+    async def offers(self) -> list[Offer]:
+        """The service's list of models, by name."""
 
     async def check(self) -> list[str]:
         """Prove that the address, the key and the model work, and give the models that the service lists."""

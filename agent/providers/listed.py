@@ -3,7 +3,7 @@
 from typing import Any
 
 from agent.history import Event, Observer, Prompt, Reply
-from agent.providers import ModelError, Question
+from agent.providers import ModelError, Offer, Question
 from agent.providers.endpoint import Endpoint
 
 DEFAULT_WINDOW = 128_000
@@ -37,9 +37,11 @@ class ListedProvider:
     async def window(self) -> int:
         if self._window:
             return self._window
-        entry = await self.entry()
-        stated = entry.get("context_length") or entry.get("max_input_tokens") or (entry.get("meta") or {}).get("n_ctx")
-        return stated if isinstance(stated, int) and stated > 0 else DEFAULT_WINDOW
+        return _stated_window(await self.entry()) or DEFAULT_WINDOW
+
+    async def offers(self) -> list[Offer]:
+        models = await self._models()
+        return [Offer(name, _stated_window(models[name]), _prices(models[name])) for name in sorted(models)]
 
     async def check(self) -> list[str]:
         if not self.model:
@@ -63,3 +65,18 @@ class ListedProvider:
             return {str(model["id"]): model for model in listed["data"]}
         except (TypeError, LookupError):
             raise ModelError("The service's list of models is not in the usual form.") from None
+
+
+def _stated_window(entry: dict[str, Any]) -> int:
+    stated = (
+        entry.get("context_length") or entry.get("max_input_tokens") or (entry.get("meta") or {}).get("n_ctx")
+    )
+    return stated if isinstance(stated, int) and stated > 0 else 0
+
+
+def _prices(entry: dict[str, Any]) -> list[float]:
+    try:
+        prices = [float(entry["pricing"][side]) * 1e6 for side in ("prompt", "completion")]
+    except (LookupError, TypeError, ValueError):
+        return []
+    return prices if min(prices) >= 0 else []  # A model that routes to others has no price of its own.

@@ -1,6 +1,8 @@
-"""Sends tasks to the agent in the kernel, and draws its conversation as it streams in."""
+"""Joins the task box, the log and the menus to the conversations that this tab has open."""
 
-import asyncio
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -8,290 +10,385 @@ from typing import Any
 import htpy as h
 
 from app import documents
-from app.components import Command, button, empty_state, icon, spinner, tool
+from app.components import Command
 from app.dialogs import Choice
-from app.dom import Js, chord, create, fill
-from app.highlighting import highlight_blocks
+from app.dom import Js, fill, make_blob, save_blob
+from app.errors import UserError
 from app.panel import Panel
 from app.paths import HOME, abbreviated
+from app.presets import Preset, Presets
 from app.scope import Batched
-from panels.agent.cards import entry_view, is_expanded
-from panels.agent.transcript import Question, Reply, ToolCall, Transcript
+from panels.agent import forks, reviews, views
+from panels.agent.chat import Chat, Host
+from panels.agent.composer import Composer, composer_skeleton
+from panels.agent.log import Log, log_skeleton
+from panels.agent.transcript import Question
 from system.protocol import agent
-from system.protocol.client import CallError
 
 SHORTEST_REDRAW = 0.04
-# The log follows new text while it is scrolled to within this many pixels of its end.
-FOLLOW_MARGIN = 60
+MOST_LISTED = 200
 
 
 class Agent(Panel):
     async def start(self) -> None:
-        scope = self.scope
-        self._transcript = Transcript()
-        self._turn: asyncio.Task[None] | None = None
-        self._stopping = False
+        scope, state = self.scope, self.slot.state
+        self._host = Host(self.workbench.kernel, scope.spawn, self._on_change, self._equip)
+        self._chat = self._blank()
+        # Those that are shown, at work, or rivals of the one that is shown.
+        self._chats = [self._chat]
+        self._rivals: list[agent.Conversation] = []
+        self._announced: list[Question] = []
+        self._markup: dict[str, str] = {}
         self._drawing = Batched(scope, SHORTEST_REDRAW, self._draw)
-        fill(self.root, _skeleton())
-        self._box, self._log, self._entries = map(self.find, ("textarea", ".agent-log", ".agent-entries"))
-        self._box.value = self.slot.state.get("task", "")
-        scope.actions(
-            self.root,
-            {
-                "send": lambda _: self._submit(),
-                "continue": lambda _: self._continue(),
-                "stop": lambda _: self._stop(),
-                "new": lambda _: self._show(Transcript()),
-                "history": self._offer_history,
-                "delete": lambda _: self._delete(),
-                "project": lambda _: self._ask_project(),
-                "toggle": self._toggle,
-                "allow": partial(self._answer, True),
-                "refuse": partial(self._answer, False),
-            },
+        parts = (
+            h.div(".toolbar"),
+            h.div(".agent-tabs"),
+            log_skeleton(),
+            composer_skeleton(),
+            h.div(".agent-footer"),
         )
-        scope.listen(self._box, "keydown", self._on_key)
-        scope.listen(self._box, "input", lambda _: self.slot.remember(task=self._box.value))
+        fill(self.root, parts)
+        self._log = Log(self)
+        self._composer = Composer(self, lambda: self._chat.about.cwd, self._on_key)
+        scope.actions(self.root, self._actions())
         scope.listen(
-            self._log, "click", lambda event: documents.follow_link(event, self.workbench, self._project)
+            self.root,
+            "click",
+            lambda event: documents.follow_link(event, self.workbench, self._chat.about.cwd),
         )
         scope.follow(self.workbench.settings.changed, self._draw)
+        shown, busy = state.get("conversation"), state.get("busy") or []
+        self._restoring = bool(shown or busy)
         self._draw()
-        if identifier := self.slot.state.get("conversation"):
-            self.slot.remember(conversation=None)
-            await self.scope.spawn(self._load(identifier))
+        if self._restoring:
+            await scope.spawn(self._restore(shown, busy))
+
+    def _actions(self) -> Mapping[str, Callable[[Js], object]]:
+        workbench = self.workbench
+        return {
+            "send": lambda _: self._submit(),
+            "continue": lambda _: self._chat.go_on(),
+            "carry-out": lambda _: self._carry_out(),
+            "stop": lambda _: self._chat.stop(),
+            "allow": partial(self._answer, True),
+            "refuse": partial(self._answer, False),
+            "undo": lambda _: reviews.revert(workbench, self._chat, "undo"),
+            "redo": lambda _: reviews.revert(workbench, self._chat, "redo"),
+            "secrets": lambda _: reviews.grant_secrets(workbench, self._chat),
+            "caps": lambda _: reviews.edit_caps(workbench),
+            "compare": lambda _: self._compare(),
+            "new": lambda _: self._start_afresh(),
+            "open": lambda tab: self._open(tab.value),
+            "project": lambda _: self._ask_project(),
+            "history": self._offer_history,
+            "mode": self._offer_modes,
+            "agent": self._offer_agents,
+            "more": lambda anchor: workbench.dialogs.menu_below(anchor, self._rarer_commands()),
+        }
 
     def focus(self) -> None:
-        self._box.focus()
+        self._composer.box.focus()
 
     def receive(self, request: str, value: Any = None) -> None:
-        if request == "work-in" and self._turn:
-            self.workbench.notices.toast(
-                "The agent is busy. Stop it before you give it another folder.", "warning"
-            )
-        elif request == "work-in":
-            self.slot.remember(project=value)
-            self._show(Transcript())
+        if request == "work-in":
+            self._start_afresh(project=value)
+        elif request == "use-agent":
+            self._start_afresh(program=value)
 
     def commands(self) -> list[Command]:
-        if self._turn:
-            return [Command("Stop", self._stop, "square", "Escape")]
+        chat, history = self._chat, self.find("[data-action=history]")
+        commands = [
+            Command("New Conversation", self._start_afresh, "plus"),
+            Command("Past Conversations…", partial(self._offer_history, history), "history"),
+        ]
+        if chat.busy:
+            commands.insert(0, Command("Stop", chat.stop, "square", "Escape"))
+        elif chat.about.id:
+            commands.append(Command("Undo…", partial(reviews.revert, self.workbench, chat, "undo"), "undo-2"))
+            commands.append(Command("Redo…", partial(reviews.revert, self.workbench, chat, "redo"), "redo-2"))
+        return commands + self._rarer_commands()
+
+    def _rarer_commands(self) -> list[Command]:
+        saved = [
+            Command("Export as Markdown", self._export, "download"),
+            Command("Delete the Conversation…", self._delete, "trash-2"),
+        ]
         return [
-            Command("New Conversation", lambda: self._show(Transcript()), "plus"),
-            Command(
-                "Past Conversations…",
-                partial(self._offer_history, self.find("[data-action=history]")),
-                "history",
-            ),
+            Command("Compare Forks…", self._compare, "columns-2"),
+            Command("Caps for Each Turn…", partial(reviews.edit_caps, self.workbench), "gauge"),
+            Command("MCP Servers…", partial(self.workbench.ask, "settings", "show", "mcp"), "wrench"),
+            *(saved if self._chat.about.id else []),
         ]
 
     async def may_close(self) -> bool:
         explanation = "Closing this panel stops it. The conversation is kept."
-        stop = Choice("Stop and close", "danger")
-        return not self._turn or bool(
-            await self.workbench.dialogs.choose("The agent is working", explanation, stop)
+        return not any(chat.state == "working" for chat in self._chats) or bool(
+            await self.workbench.dialogs.choose(
+                "The agent is working", explanation, Choice("Stop and close", "danger")
+            )
         )
 
+    # Sending
+
     @property
-    def _project(self) -> str:
-        conversation = self._transcript.conversation
-        return conversation.cwd if conversation else str(self.slot.state.get("project", HOME))
+    def _mode(self) -> views.Mode:
+        mode = views.MODES.get(self.slot.state.get("mode", ""), views.MODES["work"])
+        return views.MODES["work"] if mode.forks and self._chat.about.id else mode
 
-    def _on_key(self, event: Js) -> object:
-        pressed = chord(event)
-        if pressed in ("Enter", "Ctrl+Enter", "Meta+Enter") and not event.isComposing:
-            event.preventDefault()
-            return self._submit()
-        return self._stop() if pressed == "Escape" else None
+    def _on_key(self, pressed: str) -> bool:
+        if pressed in ("Enter", "Ctrl+Enter", "Meta+Enter"):
+            self.scope.call(self._submit)
+        elif pressed == "Escape" and self._chat.busy:
+            self.scope.call(self._chat.stop)
+        else:
+            return False
+        return True
 
-    async def _submit(self) -> None:
-        task = self._box.value.strip()
-        if self._turn or not task:
+    def _submit(self) -> None:
+        said, mode, about = self._composer.peek(), self._mode, self._chat.about
+        if said is None:
             return
-        if self.workbench.settings.model() is None:
+        if not (about.program or self.workbench.settings.accounts.model()):
             self.workbench.notices.toast("Choose a model first. Your task is kept.")
-            await self.workbench.grid.show("settings")
+            self.scope.spawn(self.workbench.grid.show("settings"))
             return
-        self._set_task("")
-        self._begin_turn(task)
+        if mode.forks and not self._chat.busy:
+            copies = [Chat(self._host, about.cwd, about.program, forked=True) for _ in range(mode.forks)]
+            for chat in copies:
+                chat.send(said)
+            self._chats += copies
+            self.slot.remember(mode="work")
+            self._show(copies[0])
+        else:
+            self._chat.send(said, mode.read_only)
+        self._composer.clear()
+        self._draw()
+        self._log.scroll_to_end()
+        self.focus()
 
-    def _continue(self) -> None:
-        conversation = self._transcript.conversation
-        self._begin_turn("" if conversation and conversation.interrupted else "Continue.")
+    def _carry_out(self) -> None:
+        self.slot.remember(mode="work")
+        self._chat.send(agent.UserSaid("Carry out the plan."))
 
-    def _set_task(self, text: str) -> None:
-        self._box.value = text
-        self.slot.remember(task=text)
+    def _equip(self, chat: Chat, request: agent.RunAgent) -> agent.RunAgent:
+        accounts, name = self.workbench.settings.accounts, chat.about.program
+        preset = self._outside_agents().get(name)
+        if name and not preset:
+            raise UserError(
+                f"This conversation is with “{name}”, which the Launcher no longer has as an ACP agent."
+            )
+        if not (name or accounts.model()):
+            raise UserError("Choose a model in Settings first.")
+        return replace(
+            request,
+            max_steps=accounts.services.max_steps,
+            max_dollars=accounts.services.max_dollars,
+            program=preset.launch() if preset else None,
+        )
 
-    def _begin_turn(self, task: str) -> None:
-        if self._turn is None:
-            self._turn = self.scope.spawn(self._run_turn(task))
-            self._log.scrollTop = self._log.scrollHeight
-            self._draw()
-            self.focus()
-
-    async def _run_turn(self, task: str) -> None:
-        transcript = self._transcript
-        before = len(transcript.entries)
-        identifier = transcript.conversation.id if transcript.conversation else None
-        try:
-            await self.workbench.kernel.call(agent.RunAgent(task, identifier, self._project), self._on_event)
-        except CallError as error:
-            if len(transcript.entries) > before:
-                transcript.apply(agent.TurnEnded("failed", str(error)))
-            else:
-                self.workbench.notices.report(error)
-        finally:
-            self._turn, self._stopping = None, False
-            if len(transcript.entries) == before and not self._box.value:
-                self._set_task(task)
-            self._draw()
-
-    def _on_event(self, event: agent.AgentEvent) -> None:
-        self._transcript.apply(event)
-        if isinstance(event, agent.Conversation):
-            self.slot.remember(conversation=event.id)
-        self._drawing.request()
-
-    async def _stop(self) -> None:
-        conversation = self._transcript.conversation
-        if self._turn and conversation and not self._stopping:
-            self._stopping = True
-            self._draw()
-            await self.workbench.kernel.call(agent.StopAgent(conversation.id))
-        elif self._turn:
-            self._transcript.apply(agent.TurnEnded("stopped", ""))
-            self._turn.cancel()
+    def _outside_agents(self) -> dict[str, Preset]:
+        presets = Presets(self.workbench.storage, self.workbench.notices.report).all()
+        return {name: preset for name, preset in presets.items() if preset.interface == "acp"}
 
     async def _answer(self, allow: bool, chosen: Js) -> None:
-        conversation, index = self._transcript.conversation, int(chosen.value)
-        question = self._transcript.entries[index]
-        assert conversation is not None and isinstance(question, Question)
-        question.status = "allowed" if allow else "refused"
-        self._draw_entry(index)
+        question = self._chat.transcript.entries[int(chosen.value)]
+        assert isinstance(question, Question)
         self.focus()
-        await self.workbench.kernel.call(agent.AnswerAgent(conversation.id, question.asked.id, allow))
+        await self._chat.answer(question, allow)
+
+    # Conversations
+
+    def _blank(self) -> Chat:
+        return Chat(self._host, self.slot.state.get("project", HOME), self.slot.state.get("program", ""))
+
+    def _start_afresh(self, **choices: str) -> None:
+        self.slot.remember(**{"project": self._chat.about.cwd, **choices})
+        self._show(self._blank())
+        self.focus()
+
+    async def _restore(self, shown: str | None, busy: list[str]) -> None:
+        """Come back to the conversation that was shown, and resume the turns that were running here."""
+        try:
+            for about in await self.workbench.kernel.call(agent.ListConversations()):
+                if about.id == shown or about.id in busy:
+                    self._chats.append(chat := self._blank())
+                    await chat.open(about.id, resume=about.id in busy)
+                    if about.id == shown and not self._chat.busy:
+                        self._show(chat)
+        finally:
+            self._restoring = False
+            self._drawing.request()
+
+    def _find(self, identifier: str) -> Chat | None:
+        return next((chat for chat in self._chats if chat.about.id == identifier), None)
+
+    async def _open(self, identifier: str) -> None:
+        if (chat := self._find(identifier)) is None:
+            chat = self._blank()
+            await chat.open(identifier)
+        self._show(chat)
+
+    def _show(self, chat: Chat) -> None:
+        self._chat = chat
+        self._chats = list(dict.fromkeys([*(each for each in self._chats if each.busy or each.unsent), chat]))
+        self.scope.spawn(self._find_rivals())
+        self._draw()
+
+    async def _find_rivals(self) -> None:
+        listed = (
+            await self.workbench.kernel.call(agent.ListConversations()) if self._chat.about.forked else []
+        )
+        self._rivals = forks.rivals(listed, self._chat.about.cwd)
+        self._drawing.request()
+
+    async def _compare(self) -> None:
+        if outcome := await forks.compare(self.workbench, self._chat.about.cwd):
+            self._chats = [chat for chat in self._chats if chat.about.id not in (outcome[0], *outcome[1])]
+            await self._open(outcome[0])
+
+    async def _export(self) -> None:
+        about = self._chat.about
+        text = await self.workbench.kernel.call(agent.ExportConversation(about.id))
+        name = "-".join(re.findall(r"\w+", about.title.lower()))[:60] or "conversation"
+        save_blob(f"{name}.md", make_blob([text], "text/markdown"))
+
+    async def _delete(self) -> None:
+        about = self._chat.about
+        explanation = "The changes that the agent made to files stay, and can no longer be undone."
+        if about.forked and not about.kept:
+            explanation = "Its fork goes with it, and the work in that is lost."
+        if await self.workbench.dialogs.choose(
+            "Delete this conversation?", explanation, Choice("Delete", "danger")
+        ):
+            await self.workbench.kernel.call(agent.DeleteConversation(about.id))
+            self._start_afresh()
+
+    # Menus
+
+    async def _ask_project(self) -> None:
+        if folder := await self.workbench.ask_for_folder(
+            "Start a conversation in", "Choose", self._chat.about.cwd
+        ):
+            self._start_afresh(project=folder)
 
     async def _offer_history(self, anchor: Js) -> None:
         commands = [
-            Command(each.title, partial(self._load, each.id), "history", detail=_when(each.started_ms))
-            for each in await self.workbench.kernel.call(agent.ListConversations())
+            Command(
+                each.title or "Untitled", partial(self._open, each.id), _symbol(each), detail=_detail(each)
+            )
+            for each in (await self.workbench.kernel.call(agent.ListConversations()))[:MOST_LISTED]
         ]
         if commands:
             await self.workbench.dialogs.menu_below(anchor, commands)
         else:
             self.workbench.notices.toast("There are no past conversations yet.")
 
-    async def _load(self, identifier: str) -> None:
-        transcript = Transcript()
-        for event in await self.workbench.kernel.call(agent.LoadConversation(identifier)):
-            transcript.apply(event)
-        if transcript.conversation and transcript.conversation.interrupted:
-            transcript.apply(agent.TurnEnded("interrupted", "The page closed before this turn ended."))
-        transcript.interrupt_calls()
-        self._show(transcript)
-
-    async def _delete(self) -> None:
-        conversation = self._transcript.conversation
-        explanation = "The changes that the agent made to files stay."
-        if conversation and await self.workbench.dialogs.choose(
-            "Delete this conversation?", explanation, Choice("Delete", "danger")
-        ):
-            await self.workbench.kernel.call(agent.DeleteConversation(conversation.id))
-            self._show(Transcript())
-
-    async def _ask_project(self) -> None:
-        if folder := await self.workbench.ask_for_folder("Start a conversation in", "Choose", self._project):
-            self.receive("work-in", folder)
-        self.focus()
-
-    def _show(self, transcript: Transcript) -> None:
-        if self._turn is None:
-            self._transcript = transcript
-            self.slot.remember(conversation=transcript.conversation.id if transcript.conversation else None)
-            self._entries.replaceChildren()
+    async def _offer_modes(self, anchor: Js) -> None:
+        def choose(name: str) -> None:
+            self.slot.remember(mode=name)
+            if views.MODES[name].forks and self._chat.about.id:
+                self._start_afresh()  # A fork is made as its conversation begins.
             self._draw()
-            self._log.scrollTop = self._log.scrollHeight
+            self.focus()
 
-    def _toggle(self, heading: Js) -> None:
-        entry = self._transcript.entries[index := int(heading.value)]
-        if isinstance(entry, Reply | ToolCall):
-            entry.expanded = not is_expanded(entry)
-            self._draw_entry(index)
+        commands = [
+            Command(
+                mode.label,
+                partial(choose, name),
+                "check" if mode is self._mode else mode.symbol,
+                detail=mode.detail,
+            )
+            for name, mode in views.MODES.items()
+        ]
+        await self.workbench.dialogs.menu_below(anchor, commands)
+
+    async def _offer_agents(self, anchor: Js) -> None:
+        def offer(name: str, detail: str) -> Command:
+            if name == self._chat.about.program:
+                return Command(name or "Pinion", self.focus, "check", detail=detail)
+            return Command(name or "Pinion", partial(self._start_afresh, program=name), "bot", detail=detail)
+
+        workbench = self.workbench
+        commands = [
+            offer("", workbench.settings.accounts.services.model_name),
+            *(offer(name, "ACP") for name in self._outside_agents()),
+            None,
+            Command("Choose the Model…", partial(workbench.ask, "settings", "show", "accounts"), "settings"),
+            Command("Add an ACP Agent…", partial(workbench.ask, "runner", "new", "acp"), "rocket"),
+        ]
+        await workbench.dialogs.menu_below(anchor, commands)
+
+    # Drawing
+
+    def _on_change(self, chat: Chat) -> None:
+        about = chat.about
+        if about.forked and about.id and not about.kept and all(each.id != about.id for each in self._rivals):
+            self._rivals = forks.rivals([*self._rivals, about], self._chat.about.cwd)
+        for question in chat.transcript.open_questions():
+            unseen = chat is not self._chat or not self.slot.api.isVisible
+            if unseen and not any(question is each for each in self._announced):
+                self._announced.append(question)
+                show = Command("Show", partial(self._come_forward, chat))
+                self.workbench.notices.toast("The agent is waiting for your answer.", "warning", show)
+        self._drawing.request()
+
+    async def _come_forward(self, chat: Chat) -> None:
+        self._show(chat)
+        await self.workbench.grid.activate(self.slot)
+
+    def _tabs(self) -> h.Node:
+        current = self._chat.about
+        rivals = self._rivals if current.forked and not current.kept else []
+        tabs = [views.Tab(each.id, f"Fork {n}", self._find(each.id)) for n, each in enumerate(rivals, 1)]
+        tabs += [
+            views.Tab(chat.about.id, chat.about.title, chat)
+            for chat in self._chats
+            if chat.busy
+            and chat is not self._chat
+            and chat.about.id
+            and all(chat is not tab.chat for tab in tabs)
+        ]
+        return views.tabs(tabs, self._chat, comparable=bool(rivals))
 
     def _draw(self) -> None:
-        log, transcript = self._log, self._transcript
-        following = log.scrollHeight - log.scrollTop - log.clientHeight < FOLLOW_MARGIN
-        while self._entries.childElementCount > len(transcript.entries):
-            self._entries.lastChild.remove()
-        self._entries.append(*(create(h.div) for _ in transcript.entries[self._entries.childElementCount :]))
-        for index in sorted(transcript.changed):
-            if index < len(transcript.entries):
-                self._draw_entry(index)
-        transcript.changed.clear()
-        morph = self.workbench.morph
-        morph(self.find(".toolbar"), self._toolbar())
-        morph(self.find(".agent-intro"), None if transcript.entries or self._turn else self._introduction())
-        morph(
-            self.find(".agent-status"),
-            self._turn and [spinner(), "Stopping" if self._stopping else "Working"],
-        )
-        morph(self.find(".composer-bar"), self._composer_bar())
-        if following:
-            log.scrollTop = log.scrollHeight
+        chat, mode, accounts = self._chat, self._mode, self.workbench.settings.accounts
+        while chat.unsent:
+            self._composer.give_back(chat.unsent.pop())
+        self._composer.box.placeholder = views.placeholder(chat, mode)
+        parts = {
+            ".toolbar": views.toolbar(chat),
+            ".agent-tabs": self._tabs(),
+            ".agent-intro": not self._restoring and views.introduction(chat, bool(accounts.model())),
+            ".agent-pending": views.pending(chat),
+            ".agent-status": views.status(chat),
+            ".composer-bar": views.composer_bar(chat, mode, accounts.services.model_name),
+            ".agent-footer": views.footer(chat),
+        }
+        with self._log.drawing(chat.transcript):
+            for selector, part in parts.items():
+                if (markup := str(h.fragment[part])) != self._markup.get(selector):
+                    self._markup[selector] = markup
+                    self.workbench.morph(self.find(selector), part)
+        self._remember()
 
-    def _draw_entry(self, index: int) -> None:
-        entries, element = self._transcript.entries, self._entries.children.item(index)
-        is_last = index == len(entries) - 1
-        self.workbench.morph(element, entry_view(entries[index], index, is_last))
-        if not (is_last and isinstance(entries[index], Reply)):
-            self.scope.spawn(highlight_blocks(element))
-
-    def _toolbar(self) -> h.Node:
-        conversation, tokens, busy = self._transcript.conversation, self._transcript.tokens, bool(self._turn)
-        usage = f"{tokens.prompt:,} in · {tokens.completion:,} out" if tokens else ""
-        if tokens and tokens.cost:
-            usage += f" · ${tokens.cost:.2f}"
-        return [
-            h.span(".clipped.muted")[conversation.title if conversation else "New conversation"],
-            h.span(".spacer"),
-            usage and h.span(".agent-usage", title="Tokens used in this conversation")[usage],
-            conversation is not None and tool("Delete this conversation", "delete", "trash-2", disabled=busy),
-            tool("Past conversations", "history", "history", disabled=busy, aria_haspopup="menu"),
-            tool("New conversation", "new", "plus", disabled=busy),
+    def _remember(self) -> None:
+        """What `_restore` needs. A turn that runs elsewhere stays listed only if it began here."""
+        state = self.slot.state
+        busy = [
+            chat.about.id
+            for chat in self._chats
+            if chat.state == "working"
+            or (chat.state == "elsewhere" and chat.about.id in state.get("busy", ()))
         ]
-
-    def _introduction(self) -> h.Node:
-        if self.workbench.settings.model() is None:
-            text = "The agent needs an OpenAI-compatible endpoint: a hosted service, or a model on this computer."
-            choose = button("Open Settings", "show-panel", kind="primary", value="settings")
-            return empty_state("key-round", "Connect a model", text, choose)
-        text = f"It reads and edits files and runs commands in {abbreviated(self._project)}, and shows each step."
-        return empty_state("bot", "Give the agent a task", text)
-
-    def _composer_bar(self) -> h.Node:
-        model = self.workbench.settings.current.model_name or "No model"
-        return [
-            h.button(".chip", data_action="project", title="The project’s folder", disabled=bool(self._turn))[
-                icon("folder"), h.span(".clipped")[abbreviated(self._project)]
-            ],
-            h.button(".chip", data_action="show-panel", value="settings", title="The model")[
-                icon("bot"), h.span(".clipped")[model]
-            ],
-            h.span(".spacer"),
-            button("Stop", "stop", "square", "danger")
-            if self._turn
-            else button("Send", "send", "arrow-up", "primary"),
-        ]
+        wanted = {"conversation": self._chat.about.id, "busy": busy}
+        if not self._restoring and any(state.get(name) != value for name, value in wanted.items()):
+            self.slot.remember(**wanted)
 
 
-def _when(milliseconds: int) -> str:
-    return datetime.fromtimestamp(milliseconds / 1000).strftime("%d %b %H:%M")
+def _symbol(about: agent.Conversation) -> str:
+    return "loader-circle" if about.running else "git-fork" if about.forked else "history"
 
 
-def _skeleton() -> h.Node:
-    log = h.div(".agent-log.scroller", tabindex="0", role="group", aria_label="Conversation")[
-        h.div(".agent-intro"), h.div(".agent-entries.boxed"), h.p(".agent-status", role="status")
-    ]
-    box = h.textarea(aria_label="Task", placeholder="Describe a task. Shift+Enter adds a line.", rows=2)
-    return [h.div(".toolbar"), log, h.div(".composer")[box, h.div(".composer-bar")]]
+def _detail(about: agent.Conversation) -> str:
+    when = datetime.fromtimestamp(about.started_ms / 1000).strftime("%d %b %H:%M")
+    return " · ".join(filter(None, [abbreviated(about.cwd), when, "interrupted" * about.interrupted]))

@@ -34,3 +34,12 @@ class Section:
 
 def radio(name: str, value: str, label: str, checked: bool = False) -> h.Element:
     return h.label(".choice")[h.input(type="radio", name=name, value=value, checked=checked), label]
+
+
+def keeping(lasting: bool) -> h.Element:
+    """The choice `keep`, of `browser` or `tab`."""
+    choices = (
+        radio("keep", "browser", "In this browser", lasting),
+        radio("keep", "tab", "For this tab only", not lasting),
+    )
+    return h.fieldset(".field")[h.legend["Keep keys"], h.div[choices]]

@@ -1,10 +1,11 @@
 """The agent, for its panel. This module, and the agent with it, loads when the first such request comes."""
 
 import asyncio
+from dataclasses import replace
 
 from agent.agents import Agents, Order, provider_for
 from agent.export import markdown
-from agent.history import Event, Prompt
+from agent.history import Event, Header, Prompt
 from agent.launch import Launch
 from agent.limits import Limits
 from kernel.errors import Refusal
@@ -13,6 +14,7 @@ from system.handlers.agent_events import Translator, describe, replay
 from system.handlers.session import model_service
 from system.peer import Call, Handler
 from system.protocol import agent as wire
+from system.protocol.session import ModelSettings
 
 _IMAGES = tuple(f"data:image/{kind};base64," for kind in ("png", "jpeg", "gif", "webp"))
 MAX_IMAGE = 7_000_000
@@ -30,6 +32,8 @@ def _prompt(text: str, images: list[str]) -> Prompt | None:
 
 async def run(call: Call, request: wire.RunAgent) -> None:
     agents, usual = _agents(call), Limits()
+    if request.resume and not agents.is_interrupted(request.conversation or ""):
+        raise Refusal("That turn has been resumed already.", "EALREADY")
     translator = Translator(agents.load(request.conversation).usage() if request.conversation else None)
 
     async def show(event: Event) -> None:
@@ -82,12 +86,20 @@ async def grant_secret(call: Call, request: wire.GrantSecret) -> None:
     _agents(call).grant_secret(request.conversation, await call.task.fs.realpath(request.path))
 
 
+def _standing(agents: Agents, header: Header, interrupted: bool) -> wire.Conversation:
+    kept = bool(header.fork) and agents.load(header.id).was_kept()
+    return replace(describe(header), interrupted=interrupted, running=header.id in agents.running, kept=kept)
+
+
 async def list_conversations(call: Call, request: wire.ListConversations) -> list[wire.Conversation]:
-    return [describe(*each) for each in _agents(call).conversations()]
+    return [_standing(_agents(call), *each) for each in _agents(call).conversations()]
 
 
 async def load(call: Call, request: wire.LoadConversation) -> list[wire.AgentEvent]:
-    return replay(_agents(call).load(request.id).records)
+    agents = _agents(call)
+    conversation = agents.load(request.id)
+    standing = _standing(agents, conversation.header, agents.is_interrupted(request.id))
+    return [standing, *replay(conversation.records[1:])]
 
 
 async def export(call: Call, request: wire.ExportConversation) -> str:
@@ -103,6 +115,21 @@ async def check_model(call: Call, request: wire.CheckModel) -> list[str]:
     return await asyncio.ensure_future(provider_for(call.task.kernel, policy).check())
 
 
+async def list_models(call: Call, request: wire.ListModels) -> list[wire.ListedModel]:
+    policy = Policy(services={"model": model_service(request.model)})
+    offers = await asyncio.ensure_future(provider_for(call.task.kernel, policy).offers())
+    return [wire.ListedModel(each.name, each.window, each.prices) for each in offers]
+
+
+async def finish_sign_in(call: Call, request: wire.FinishSignIn) -> str:
+    from agent.providers.endpoint import Endpoint
+    from agent.providers.sign_in import exchange
+
+    policy = Policy(services={"model": model_service(ModelSettings(request.base_url, ""))})
+    endpoint = Endpoint(call.task.kernel.gate, policy)
+    return await asyncio.ensure_future(exchange(endpoint, request.code, request.verifier))
+
+
 HANDLERS: dict[type, Handler] = {
     wire.RunAgent: run,
     wire.StopAgent: stop,
@@ -116,4 +143,6 @@ HANDLERS: dict[type, Handler] = {
     wire.ExportConversation: export,
     wire.DeleteConversation: delete,
     wire.CheckModel: check_model,
+    wire.ListModels: list_models,
+    wire.FinishSignIn: finish_sign_in,
 }

@@ -5,12 +5,6 @@ from collections.abc import Sequence
 from agent import history
 from system.protocol import agent as wire
 
-_REVERSALS = {
-    "undo": "You undid a turn.",
-    "redo": "You redid a turn.",
-    "keep": "You kept the work of this fork.",
-}
-
 
 class Translator:
     def __init__(self, used: history.Usage | None = None) -> None:
@@ -38,7 +32,7 @@ class Translator:
             case history.Grant():
                 return [wire.Remarked(f"You allowed {event.subject}.")]
             case history.Reverted():
-                return [wire.Remarked(_REVERSALS[event.author.partition(" ")[0]])]
+                return [wire.FilesReverted(event.author.partition(" ")[0])]
             case history.Asking():
                 return [wire.ApprovalWanted(event.id, event.kind, event.subject, event.detail)]
             case history.CallBegan():
@@ -57,9 +51,9 @@ class Translator:
         return wire.TokensUsed(self._used.prompt, self._used.completion, self._used.cost)
 
 
-def describe(header: history.Header, interrupted: bool = False) -> wire.Conversation:
+def describe(header: history.Header) -> wire.Conversation:
     return wire.Conversation(
-        header.id, header.title, header.cwd, header.started_ms, bool(header.fork), interrupted, header.program
+        header.id, header.title, header.cwd, header.started_ms, bool(header.fork), program=header.program
     )
 
 

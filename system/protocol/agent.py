@@ -15,9 +15,13 @@ class Conversation(Message):
     started_ms: int
     forked: bool = False
     interrupted: bool = False
-    """Its tab closed during a turn. `RunAgent` with an empty prompt goes on from there."""
+    """Its tab closed during a turn. `RunAgent.resume` goes on from there."""
     program: str = ""
     """The `Program.name` of the ACP agent that it is with, if any."""
+    running: bool = False
+    """A turn was under way when this was sent, perhaps for another tab or a terminal."""
+    kept: bool = False
+    """The work of its fork has been brought into the user's files."""
 
 
 @dataclass
@@ -89,9 +93,15 @@ class ApprovalWanted(Message):
 
 @dataclass
 class Remarked(Message):
-    """Worth a line: earlier messages were summarised, a turn was undone, a server is down."""
+    """Worth a line: earlier messages were summarised, something was allowed, a server is down."""
 
     text: str
+
+
+@dataclass
+class FilesReverted(Message):
+    action: str
+    """As in `ChangeFiles`."""
 
 
 @dataclass
@@ -122,6 +132,7 @@ AgentEvent = (
     | TurnStarted
     | ApprovalWanted
     | Remarked
+    | FilesReverted
     | TurnEnded
 )
 
@@ -146,6 +157,8 @@ class RunAgent(Request[None, AgentEvent]):
     max_dollars: float | None = None
     program: Program | None = None
     """An Agent Client Protocol agent to take the turn. Give it again for each turn: it is never stored."""
+    resume: bool = False
+    """Go on with an interrupted turn. Fails with `EALREADY` if another client was first, so only one does."""
 
 
 @dataclass
@@ -228,3 +241,28 @@ class CheckModel(Request[list[str], None]):
     """Try these settings, and fail with what is wrong. Gives the names of the models that the service lists."""
 
     model: ModelSettings
+
+
+@dataclass
+class ListedModel(Message):
+    name: str
+    window: int
+    """In tokens; 0 if the service does not say."""
+    prices: list[float]
+    """US dollars for a million tokens in and a million out; empty if the service does not say."""
+
+
+@dataclass
+class ListModels(Request[list[ListedModel], None]):
+    """What the service lists, by name."""
+
+    model: ModelSettings
+
+
+@dataclass
+class FinishSignIn(Request[str, None]):
+    """Exchange the code of OpenRouter's sign-in for a key."""
+
+    base_url: str
+    code: str
+    verifier: str = field(repr=False)

@@ -12,14 +12,22 @@ class ReadyClient(Client):
         pass
 
 
-@pytest.fixture
-async def kernel(system):
-    """A client of a real kernel, as the panels have one."""
-    server = Server(system)
+async def connect(server, name):
     later = asyncio.get_running_loop().call_soon
-    client = ReadyClient(lambda frame: later(server.receive, "page", frame), pytest.fail)
-    server.connect("page", client.receive)
+    client = ReadyClient(lambda frame: later(server.receive, name, frame), pytest.fail)
+    server.connect(name, client.receive)
     await client.call(Hello())
-    yield client
+    return client
+
+
+@pytest.fixture
+def server(system):
+    return Server(system)
+
+
+@pytest.fixture
+async def kernel(server):
+    """A client of a real kernel, as the panels have one."""
+    yield await connect(server, "page")
     await asyncio.sleep(0)
     server.disconnect("page")

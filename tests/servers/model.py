@@ -5,9 +5,22 @@ with ModelServer([Say("Looking.", call("read_file", path="a")), Say("", call("ta
 """
 
 import json
+from base64 import urlsafe_b64encode
 from dataclasses import dataclass, field
+from hashlib import sha256
+from secrets import token_hex
+from urllib.parse import parse_qsl, urlsplit
 
 from tests.servers import Handler, LoopbackServer
+
+OTHER_MODELS = (
+    {
+        "id": "maker/large",
+        "context_length": 1_000_000,
+        "pricing": {"prompt": "0.000003", "completion": "0.000015"},
+    },
+    {"id": "maker/router", "context_length": None, "pricing": {"prompt": "-1", "completion": "-1"}},
+)
 
 
 def call(name, **arguments):
@@ -118,13 +131,30 @@ def _malformed(messages):
 
 class _Model(Handler):
     def do_GET(self):
-        if self.path.partition("?")[0] == "/v1/models":
-            self.answer(200, {"data": [{"id": "scripted", "context_length": self.service.context}]})
+        address, service = urlsplit(self.path), self.service
+        if address.path == "/v1/models":
+            self.answer(200, {"data": [{"id": "scripted", "context_length": service.context}, *OTHER_MODELS]})
+        elif address.path == "/auth":  # The user agrees at once.
+            query = dict(parse_qsl(address.query))
+            code = token_hex(8)
+            service.sign_ins[code] = query["code_challenge_method"], query["code_challenge"]
+            self.answer(302, headers={"Location": f"{query['callback_url']}?code={code}"})
         else:
             self.refuse(Refuse(404))
 
+    def give_key(self, body):
+        method, challenge = self.service.sign_ins.pop(body["code"], ("S256", None))
+        digest = urlsafe_b64encode(sha256(body["code_verifier"].encode()).digest()).decode().rstrip("=")
+        if body["code_challenge_method"] != method:
+            return self.refuse(Refuse(400, "Invalid code_challenge_method"))
+        if digest != challenge:
+            return self.refuse(Refuse(403, "Invalid code or code_verifier"))
+        return self.answer(200, {"key": self.service.key, "user_id": "user_1"})
+
     def do_POST(self):
         body, service = json.loads(self.body()), self.service
+        if self.path == "/v1/auth/keys":
+            return self.give_key(body)
         if self.path == "/v1/messages":
             return self.messages(body)
         offered = self.headers.get("Authorization", "").removeprefix("Bearer ")
@@ -190,6 +220,7 @@ class ModelServer(LoopbackServer):
         self.script, self.key, self.context = list(script), key, 200_000
         self.base_url = f"{self.origin}/v1"
         self.requests = []
+        self.sign_ins = {}
 
     def next_step(self, body):
         step = self.script.pop(0) if self.script else Say("OK.")

@@ -131,7 +131,9 @@ async def test_a_wrong_key_is_named_and_not_repeated(connect, model):
     with pytest.raises(CallError, match="refused the key"):
         await client.call(wire.CheckModel(settings))
     assert await client.call(wire.CheckModel(ModelSettings(model.base_url, "scripted", model.key))) == [
-        "scripted"
+        "maker/large",
+        "maker/router",
+        "scripted",
     ]
 
 

@@ -1,0 +1,1 @@
+"""The Launcher: finds, installs and starts other people's agents."""
