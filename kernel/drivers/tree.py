@@ -26,6 +26,7 @@ from kernel.files import (
 from kernel.pipe import Pipe
 from kernel.store.file import InodeFile
 from kernel.store.inode import Inode
+from kernel.store.promises import Promise
 from kernel.store.tree import INODE_COST, Tree
 from kernel.text import decode, encode
 
@@ -112,7 +113,7 @@ class TreeDriver(Driver):
 
     async def read_file(self, task: Task, path: str) -> bytes:
         inode = self._find(path, True)
-        if inode.mode & (KIND_MASK | S_IRUSR) != S_IFREG | S_IRUSR:
+        if inode.mode & (KIND_MASK | S_IRUSR) != S_IFREG | S_IRUSR or self._owed(inode):
             return await super().read_file(task, path)
         check_gathered(inode.size)
         return inode.read_all(self._tree.load)
@@ -139,7 +140,14 @@ class TreeDriver(Driver):
             return await inode.pipe.open(flags, tree.stat(inode))
         if flags & O_TRUNC:
             self._replace(task, inode, b"")
+        elif promise := self._owed(inode):
+            await task.kernel.workspace.promises.demand(task, promise)
+            return await self.open(task, path, flags, mode)  # Anything may have changed meanwhile.
         return InodeFile(tree, inode, flags, task.author)
+
+    def _owed(self, inode: Inode) -> Promise | None:
+        backing = self._tree.backing
+        return backing.promises.owed(inode) if backing and backing.promises.pending else None
 
     # Changing
 
@@ -237,6 +245,15 @@ class TreeDriver(Driver):
         tree.generation += inode.mode != stat.mode
         inode.mode, inode.atime, inode.mtime = stat.mode, _storable(stat.atime), _storable(stat.mtime)
         inode.replace(data)
+
+    def promise(self, task: Task, path: str, mode: int, promise: Promise) -> Stat:
+        """Make a file whose contents will be fetched when it is first opened, if they have not come by then."""
+        directory, name, present = self._lookup(path, False)
+        if present:
+            raise error(errno.EEXIST)
+        inode = self._add(task, directory, name, mode)
+        inode.chunks, inode.size = promise.chunks(), promise.size
+        return self._tree.stat(inode)
 
     def _add(self, task: Task, directory: Inode, name: str, mode: int, data: bytes = b"") -> Inode:
         _require(directory, S_IWUSR)

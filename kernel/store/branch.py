@@ -22,6 +22,7 @@ class Branch:
         self._workspace = workspace
         self.view = view
         self.durable = workspace.durable
+        self.promises = workspace.promises
         self.tree = Tree(workspace.now, self)
 
     def inode(self, ino: int) -> Record | None:

@@ -7,6 +7,7 @@ from hashlib import sha256
 from kernel.errors import error
 from kernel.store.database import Database
 from kernel.store.inode import ZEROS, Chunk, Stored
+from kernel.store.promises import MARK
 from kernel.store.tree import split_digests
 
 CACHE_BYTES = 32 << 20
@@ -26,7 +27,8 @@ class Chunks:
                 "SELECT data FROM chunks JOIN blobs USING (blob) WHERE digest = ?", digest
             )
             if data is None:
-                raise error(errno.EIO, "Input/output error (part of this file is missing from the store)")
+                why = "has not been fetched yet" if digest.startswith(MARK) else "is missing from the store"
+                raise error(errno.EIO, f"Input/output error (part of a file {why})")
             self._remember(digest, data)
         return data
 
@@ -34,6 +36,8 @@ class Chunks:
         """Store a chunk unless it is there already, and give its digest. `uses` is the tally of this save."""
         if isinstance(chunk, Stored):
             digest = chunk.digest
+            if digest.startswith(MARK):
+                self._database.rows("INSERT OR IGNORE INTO chunks VALUES (?, 0, 0)", digest)
         else:
             if chunk is ZEROS:  # A sparse file is many references to this one object.
                 digest = self._zeros = self._zeros or sha256(chunk).digest()

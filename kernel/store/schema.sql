@@ -34,6 +34,9 @@ CREATE TABLE chunks (digest BLOB PRIMARY KEY, blob INTEGER NOT NULL, uses INTEGE
 CREATE INDEX unused_chunks ON chunks (uses) WHERE uses = 0;
 CREATE TABLE blobs (blob INTEGER PRIMARY KEY, data BLOB NOT NULL);
 
+-- Contents that have yet to arrive. Their chunks are named "promise\0", `key`, a 4-byte index, and have `blob` 0.
+CREATE TABLE promises (key BLOB NOT NULL UNIQUE, source TEXT NOT NULL, name BLOB NOT NULL, size INTEGER NOT NULL);
+
 -- Records that are not files, such as conversations. No namespace shows them and no restore touches them.
 CREATE TABLE journal (id INTEGER PRIMARY KEY, topic TEXT NOT NULL, data BLOB NOT NULL);
 CREATE INDEX journal_by_topic ON journal (topic);

@@ -11,6 +11,7 @@ from kernel.driver import Usage
 from kernel.errors import error
 from kernel.files import KIND_MASK, Stat
 from kernel.store.inode import Inode, Record, Stored
+from kernel.store.promises import Promises
 from kernel.store.watchers import Watchers
 
 ROOT = 1
@@ -25,6 +26,7 @@ class Backing(Protocol):
     """Where a tree's inodes come from, and where its changes go."""
 
     durable: bool
+    promises: Promises
 
     def inode(self, ino: int) -> Record | None: ...
     def entries(self, ino: int) -> Iterable[tuple[str, Record]]: ...

@@ -11,6 +11,7 @@ from kernel.host import Host
 from kernel.store.branch import Branch
 from kernel.store.chunks import Chunks
 from kernel.store.database import Database
+from kernel.store.promises import Promises
 from kernel.store.tree import ROOT
 from kernel.store.versions import View
 
@@ -27,6 +28,7 @@ class Workspace:
         self.now = now
         self.database = Database(connection or sqlite3.connect(":memory:"))
         self.chunks = Chunks(self.database)
+        self.promises = Promises(self)
         self.last_ino: int = self.database.value("SELECT max(ino) FROM inodes") or ROOT
         self._report = host.report
         self._timer: asyncio.TimerHandle | None = None

@@ -20,7 +20,10 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def body(self):
-        return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        length = int(self.headers.get("Content-Length", 0))
+        if len(body := self.rfile.read(length)) < length:
+            raise ConnectionError("the client left in the middle of its request")
+        return body
 
     def begin(self, status, headers):
         self.send_response(status)

@@ -8,6 +8,7 @@ import posixpath
 import re
 from dataclasses import replace
 
+from kernel.files import Stat
 from userland.git.checkout import write_files
 from userland.git.errors import GitError, Refusal
 from userland.git.refs import HEADS, REMOTES, TAGS, is_valid, short_name
@@ -22,10 +23,12 @@ from userland.git.remote.addresses import (
 )
 from userland.git.remote.fetch import depth_of
 from userland.git.remote.fetching import Wish, download, followed_tags, wishes_for
+from userland.git.remote.github.lazy import fetch_in_background
+from userland.git.remote.github.transport import GitHub
 from userland.git.remote.local import find_repository
 from userland.git.remote.refspecs import Refspec
 from userland.git.remote.transport import Listing
-from userland.git.repository import Repository, create_repository
+from userland.git.repository import Repository, create_repository, open_repository
 from userland.git.session import Session
 from userland.git.subcommand import Args, Subcommand
 from userland.trees.remove import remove_tree
@@ -71,7 +74,9 @@ async def clone(session: Session, args: Args) -> int:
     if await task.fs.try_stat(staging, follow=False):
         await remove_tree(task, staging)
     try:
-        await _build(await create_repository(session, staging, bare="bare" in args), url, args, depth)
+        repo = await create_repository(session, staging, bare="bare" in args)
+        promised = await _build(repo, url, args, depth)
+        written = await task.fs.scan(staging)
         await _move_into_place(session, staging, where)
     except BaseException as failure:
         if not isinstance(failure, GeneratorExit) and await task.fs.try_stat(staging):
@@ -79,6 +84,9 @@ async def clone(session: Session, args: Args) -> int:
             if not existed and not await task.fs.list(where):
                 await task.fs.rmdir(where)
         raise
+    if promised:
+        await _restamp(await open_repository(session, where), written)
+        fetch_in_background(task, promised)
     return 0
 
 
@@ -109,6 +117,15 @@ async def _move_into_place(session: Session, staging: str, where: str) -> None:
     await fs.rmdir(staging)
 
 
+async def _restamp(repo: Repository, written: dict[str, Stat]) -> None:
+    """The move changed the top files' ctimes, for which `git status` would read them, and so fetch them."""
+    index = await repo.index()
+    for name, stat in (await repo.task.fs.scan(repo.work.top)).items():
+        if name in index.files and name in written and stat.mtime == written[name].mtime:
+            index.note(name, stat)
+    await index.save()
+
+
 async def _configure(repo: Repository, settings: dict[str, str]) -> None:
     try:
         await repo.set_config(settings)
@@ -118,7 +135,8 @@ async def _configure(repo: Repository, settings: dict[str, str]) -> None:
         ) from None
 
 
-async def _build(repo: Repository, url: str, args: Args, depth: int | None) -> None:
+async def _build(repo: Repository, url: str, args: Args, depth: int | None) -> str | None:
+    """Gives the source of the files that are only promised, if there are any."""
     name, session = args.get("origin", "origin"), repo.session
     section, quiet, tags = f"remote.{name}", is_quiet(repo.task, args), "no-tags" not in args
     settings = {
@@ -157,7 +175,16 @@ async def _build(repo: Repository, url: str, args: Args, depth: int | None) -> N
         await session.warn("warning: You appear to have cloned an empty repository.")
     if is_local(url) and not url.startswith("file://") and not quiet:
         await session.warn("done.")
-    await _check_out(repo, args, listing, start, reason)
+    commit = await _point_head(repo, args, listing, start, reason)
+    if commit is None or repo.bare or "no-checkout" in args:
+        return None
+    index, directory = await repo.index(), repo.work.top.removesuffix(f"/{UNFINISHED}")
+    if isinstance(transport, GitHub):
+        files, promised = await transport.promise(index, commit, directory)
+    else:
+        files, promised = await repo.files_of(commit), None
+    await write_files(repo, index, files)
+    return promised
 
 
 def _start(listing: Listing, asked: str | None, remote: str) -> str | None:
@@ -170,7 +197,9 @@ def _start(listing: Listing, asked: str | None, remote: str) -> str | None:
     return listing.head if listing.head in listing.refs else "HEAD" if "HEAD" in listing.refs else None
 
 
-async def _check_out(repo: Repository, args: Args, listing: Listing, start: str | None, reason: str) -> None:
+async def _point_head(
+    repo: Repository, args: Args, listing: Listing, start: str | None, reason: str
+) -> str | None:
     branch = start or listing.head or await repo.refs.target("HEAD") or ""
     if branch.startswith(HEADS):
         await repo.refs.set_symbolic("HEAD", branch)
@@ -182,10 +211,9 @@ async def _check_out(repo: Repository, args: Args, listing: Listing, start: str 
     if start is None:
         if listing.refs and not repo.bare:
             await repo.session.warn("warning: remote HEAD refers to nonexistent ref, unable to checkout")
-        return
+        return None
     commit = (await repo.objects.peel(listing.refs[start]))[1]
     await repo.refs.set("HEAD", commit, reason, follow=branch.startswith(HEADS))
     if not branch.startswith(HEADS) and "quiet" not in args:
         await repo.session.warn(f"Note: switching to '{commit}'.\n\nYou are in 'detached HEAD' state.")
-    if not repo.bare and "no-checkout" not in args:
-        await write_files(repo, await repo.index(), await repo.files_of(commit))
+    return commit

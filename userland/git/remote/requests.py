@@ -50,8 +50,10 @@ async def in_parallel(
             return await work(item)
 
     running = [asyncio.ensure_future(one(item)) for item in items]
+    gathered = asyncio.gather(*running)
+    gathered.add_done_callback(lambda done: done.exception())  # A task that was killed never collects it.
     try:
-        return await asyncio.gather(*running)
+        return await gathered
     finally:
         for future in running:
             future.cancel()

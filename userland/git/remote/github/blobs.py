@@ -37,6 +37,11 @@ class Blobs:
         self._raw: tuple[httpx.AsyncClient, str] | None = None
         self._places: dict[str, tuple[str, str]] = {}
 
+    def expect(self, id: str, size: int, commit: str, path: str) -> None:
+        """Say where a blob is, for a caller that has no trees to find it in."""
+        self.sizes[id] = size
+        self._places[id] = commit, quote(encode(path))
+
     async def fetch(self, ids: list[str], commits: Iterable[Commit]) -> None:
         """`commits` are where to look for the files' paths, which the raw host needs."""
         api = self._api

@@ -18,6 +18,7 @@ from userland.git.objects import (
 from userland.git.packs import build_pack
 from userland.git.remote.github.api import Api, id_of
 from userland.git.remote.github.blobs import Blobs
+from userland.git.remote.github.lazy import BATCH_COUNT, BATCH_SIZE
 from userland.git.remote.github.rebuild import Rebuilder, commit_from
 from userland.git.remote.outgoing import settle_shallow
 from userland.git.remote.requests import in_parallel
@@ -39,6 +40,7 @@ class Download:
         self._rebuilder = Rebuilder(repo.task)
         self._records: dict[str, Any] = {}
         self._gathered: Objects = {}
+        self._previewed: dict[str, Any] = {}
         self.blobs = Blobs(api, repo.objects, quiet)
         self.commits: dict[str, Commit] = {}
 
@@ -142,12 +144,21 @@ class Download:
                     level += [] if whole else [id_of(entry) for entry in entries if entry["type"] == "tree"]
         await self._store(found, lazy)
 
+    async def is_large(self, commit: str) -> bool:
+        """Whether a gathered commit's files are more than one batch. Its listing is kept for `trees`."""
+        tree = self.commits[commit].tree
+        if tree == EMPTY_TREE or not (answer := await self._api.find(f"/git/trees/{tree}", recursive=1)):
+            return False
+        self._previewed[tree] = answer
+        sizes = [entry["size"] for entry in answer["tree"] if "size" in entry]
+        return answer["truncated"] or len(sizes) > BATCH_COUNT or sum(sizes) > BATCH_SIZE
+
     async def _has_tree(self, id: str) -> bool:
         return id == EMPTY_TREE or await self._objects.has(id)
 
     async def _listing(self, id: str) -> tuple[Any, bool]:
         """A tree's entries, and whether those of its subtrees are among them."""
-        answer = await self._api.find(f"/git/trees/{id}", recursive=1)
+        answer = self._previewed.pop(id, None) or await self._api.find(f"/git/trees/{id}", recursive=1)
         if answer is None or id_of(answer) != id:
             await self._api.about()  # Fails, with the cause, if the whole repository is out of reach.
             return None, True

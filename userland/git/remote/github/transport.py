@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from userland.git.errors import GitError, Refusal
-from userland.git.objects import NULL_ID, Commit
+from userland.git.index import Index
+from userland.git.objects import NULL_ID, Commit, Files
 from userland.git.refs import HEADS, REMOTES, TAGS, LogEntry, short_name
 from userland.git.remote.addresses import Remote
 from userland.git.remote.github.api import Api, ApiError, Unreachable, understanding
 from userland.git.remote.github.download import Download
+from userland.git.remote.github.lazy import Source, promise_files
 from userland.git.remote.github.refs import RemoteRefs
 from userland.git.remote.promisor import deepens, promisor_for
 from userland.git.remote.requests import Progress
@@ -35,6 +37,7 @@ class GitHub:
         self._refs = RemoteRefs(api)
         self._download = Download(repo, api, quiet)
         self._listed: set[str] = set()
+        self._large = False
 
     async def list_refs(self, patterns: Sequence[str], pushing: bool = False) -> Listing:
         objects, everything = self._repo.objects, "refs/" in patterns
@@ -100,7 +103,9 @@ class GitHub:
             tips = await self._commits_of(wanted)
             finished = await download.gather(tips, depth, math.inf if depth else 1)
             little = len(download.commits) + len(spare) <= (20 if self._api.has_token else 5)
-            if not self._lazy and not (finished and little):
+            first = tips and tips[0] in download.commits and not await repo.refs.all("refs/")
+            self._large = bool(first and await download.is_large(tips[0]))
+            if not self._lazy and (self._large or not (finished and little)):
                 await self._become_lazy(depth)
             if self._lazy:
                 spare = await self._affordable(spare)
@@ -113,6 +118,16 @@ class GitHub:
                     f"GitHub does not have all of the history that was asked of {self._api.project}"
                 )
             await download.save(self._lazy)
+
+    async def promise(self, index: Index, commit: str, directory: str) -> tuple[Files, str | None]:
+        """For a clone into `directory`: the files that it must write, and the source of any that are promised."""
+        repo, api = self._repo, self._api
+        if not (self._large and self._lazy):
+            return await repo.files_of(commit), None
+        with understanding():
+            await self._download.trees([(await repo.objects.commit(commit)).tree], lazy=True)
+        source, sizes = Source(api.base, api.project, commit, directory), self._download.blobs.sizes
+        return await promise_files(repo, index, await repo.files_of(commit), sizes, source), str(source)
 
     async def _commits_of(self, ids: Sequence[str]) -> list[str]:
         """Tags among `ids` are gathered on the way."""
