@@ -5,8 +5,8 @@ import { decodeName } from "../text.js";
 import { pathOf } from "../wasi/descriptors.js";
 import { readToEnd } from "../wasm.js";
 import { Buffer, asBuffer } from "./buffer.js";
+import { writeAll } from "./output.js";
 import { USER } from "./process.js";
-import { writeAll } from "./streams.js";
 import { fileURLToPath } from "./url.js";
 
 export const constants = {

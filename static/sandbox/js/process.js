@@ -2,6 +2,7 @@
 import EventEmitter from "events";
 import { inspect } from "node-inspect-extracted";
 import streamsProcess from "process/";
+import { joiningWrites } from "./output.js";
 import { standardInput, standardOutput } from "./streams.js";
 
 /** The release of Node.js whose rules for modules are followed. Packages refuse to start without one. */
@@ -41,7 +42,7 @@ function connectSignals(system, process, loop) {
         setImmediate(deliver, signals);
       }
   }
-  return { call, ask: system.ask.bind(system), defer: system.defer.bind(system) };
+  return { call, ask: system.ask.bind(system), defer: system.defer.bind(system), exit: system.exit.bind(system) };
 }
 
 /** Leaves out of a stack the frames of the runtime itself. */
@@ -90,7 +91,7 @@ function clocks() {
 
 export function createProcess(system, start, loop) {
   const process = new EventEmitter();
-  const calls = connectSignals(system, process, loop);
+  const calls = joiningWrites(connectSignals(system, process, loop), loop);
   const isTTY = (number) => start.files.find(({ fd }) => fd === number)?.terminal;
   const env = new Proxy(Object.fromEntries(start.env), {
     set: (variables, name, value) => Reflect.set(variables, name, `${value}`),
@@ -121,11 +122,11 @@ export function createProcess(system, start, loop) {
     chdir: (path) => void (cwd = calls.call("chdir", path)),
     umask: (mask = umask) => calls.call("umask", (umask = mask)),
     kill: (pid, signal = "SIGTERM") => (calls.call("kill", pid, SIGNALS[signal] ?? signal), true),
-    abort: () => system.exit(0, SIGNALS.SIGABRT),
+    abort: () => calls.exit(0, SIGNALS.SIGABRT),
     emitWarning: (warning) => void process.stderr.write(`Warning: ${warning.message ?? warning}\n`),
     getgroups: () => [USER],
   });
   for (const name of ["getuid", "geteuid", "getgid", "getegid"]) process[name] = () => USER;
-  connectEndings(system, process, loop);
+  connectEndings(calls, process, loop);
   return { process, calls };
 }

@@ -1,16 +1,11 @@
 // Streams on descriptors: the standard ones, and the pipes of a child.
 import { Readable, Writable } from "readable-stream";
-import { MAX_TRANSFER } from "../program.js";
 import { asBuffer } from "./buffer.js";
 import { Handle } from "./loop.js";
+import { writeAll } from "./output.js";
 
 export const [POLLIN, POLLOUT] = [1, 4];
 export const BLOCK = 65536;
-
-export function writeAll(system, fd, bytes) {
-  for (let done = 0; done < bytes.length;)
-    done += system.call("write", fd, bytes.subarray(done, done + MAX_TRANSFER));
-}
 
 /** It reads only what is wanted, so that a paused stream neither keeps the program going nor takes input. */
 export function readableOn(system, loop, fd) {
@@ -51,11 +46,11 @@ export function standardInput(system, loop, isTTY) {
   return Object.assign(stream, { isTTY, isRaw: false, setRawMode });
 }
 
-/** Writes are done before they return, so nothing is lost by an exit or a kill. */
 export function standardOutput(system, fd, isTTY, env) {
   function write(chunk, _, done) {
     try {
-      writeAll(system, fd, chunk);
+      if (isTTY) writeAll(system, fd, chunk);
+      else system.writeSoon(fd, chunk);
     } catch (error) {
       return done(error);
     }

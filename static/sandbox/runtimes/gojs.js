@@ -6,8 +6,8 @@ import { serve } from "../program.js";
 import { abort, loadProgram } from "../wasm.js";
 
 serve({
-  run(system, start) {
-    const { loop, process, fs } = createEnvironment(system, start);
+  run(kernel, start) {
+    const { system, loop, process, fs } = createEnvironment(kernel, start);
     Object.assign(globalThis, { fs, path });
     const main = async () => {
       const glue = process.env.PINION_WASM_EXEC;

@@ -8,14 +8,15 @@ RUBY = r"""
     printf '%s\n' 'require "json"; at_exit { puts "bye" }' \
         'File.write("out.json", JSON.dump([ARGV, $stdin.read, Dir["*.rb"], __FILE__ == $0])); exit 3' > a.rb
     echo in | ruby a.rb 'é #{1}'; echo $?; cat out.json; echo
-    echo abc | ruby -ne 'puts $_.upcase; raise "no"' 2>&1 | cut -c1-38"""
+    echo abc | ruby -rminitest/autorun -ne 'puts $_.upcase
+        Class.new(Minitest::Test) { def test_it = assert_equal(1, 2) }' | grep -oE 'ABC|1 failures'"""
 TYPED = (
     "echo 'export const n: number = 1' > b.ts; echo 'import {n} from \"./b\"; console.log(n + 1)' > a.ts; "
 )
 USES = {
     "ruby": (
         RUBY,
-        'bye\n3\n[["é #{1}"],"in\\n",["a.rb"],true]\nABC\n-e:1:in \'<compiled>\': no (RuntimeError\n',
+        'bye\n3\n[["é #{1}"],"in\\n",["a.rb"],true]\nABC\n1 failures\n',
     ),
     "esbuild": (TYPED + "esbuild a.ts --bundle --outfile=out/a.js --log-level=error; js out/a.js", "2\n"),
     "typescript": (

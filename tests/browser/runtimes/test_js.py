@@ -41,6 +41,9 @@ MODULES = {
     "node_modules/dual/r.cjs": "module.exports = 'required'",
 }
 COMMAND_LINES = [
+    """node -e 'for (let i = 0; i < 30000; i++) (i % 999 ? console.log : console.error)(i)
+        fs.writeSync(1, "direct"); console.log("last"); process.exit()' > out 2>&1; cksum < out""",
+    """node -p 'Object.keys(new (require("wasi").WASI)({ version: "preview1" }).wasiImport).sort()'""",
     "node -p '1 + 1'; node -pe 'path.join(...process.argv.slice(1))' a b; node -e 'console.log(process.argv[1])' -- -x",
     "echo 'console.log(process.argv.slice(1))' | node - a; echo 'console.log(await 1)' | node --input-type=module",
     r"""printf '#!/usr/bin/env node\nprocess.stdin.pipe(process.stdout)' > p; chmod +x p; seq 99999 | ./p | cksum""",
@@ -50,7 +53,7 @@ COMMAND_LINES = [
     do node -e "$s" 2>e; echo $?; done""",
     "echo 'await new Promise(() => {})' > t.mjs; node t.mjs 2>e; echo $?; node -c t.mjs; echo $?",
     "echo 'global.x = 3' > r.js; node -r ./r.js -p x",
-    "yes | node -e 'process.stdin.once(`data`, () => process.stdin.pause())'",
+    "yes | node -e 'process.stdin.once(`data`, () => process.stdin.pause())'; echo $?",
 ]
 
 

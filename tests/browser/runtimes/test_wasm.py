@@ -65,6 +65,14 @@ def test_the_terminal(box, install, name, greeting):
     assert box.on_terminal(f"{name} terminal", rf"see '{greeting}'; press 'hx\177i\r'; see 'then 1: hi'") == 0
 
 
+def test_go_can_bring_its_own_glue(box, install):
+    install(box, "go-js")
+    box.write(
+        "glue.js", "Go = class extends Go { run(...all) { this.argv.push('copy'); super.run(...all) } }"
+    )
+    assert box.output("echo through | PINION_WASM_EXEC=glue.js go-js") == "through\n"
+
+
 def test_memory_is_capped(box, install):
     install(box, "c")
     assert 28 <= int(box.output("PINION_MEMORY_MB=32 c hoard")) < 32

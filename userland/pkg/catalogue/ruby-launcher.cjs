@@ -5,7 +5,9 @@ const { WASI } = require("wasi");
 const { RubyVM } = require("./dist/index.umd.js");
 
 async function main() {
-  const wasip1 = new WASI({ env: { ...process.env, PWD: process.cwd() }, preopens: { "/": "/" } });
+  // With MT_CPU at 0, Minitest starts no threads, which this Ruby lacks.
+  const env = { MT_CPU: "0", ...process.env, PWD: process.cwd() };
+  const wasip1 = new WASI({ env, preopens: { "/": "/" } });
   wasip1.wasiImport.proc_exit = process.exit;
   const module = await WebAssembly.compile(fs.readFileSync(`${__dirname}/dist/ruby+stdlib.wasm`));
   const args = ["ruby", "-EUTF-8", "-e_=0", "--", ...process.argv.slice(2)];
