@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+INTERRUPTED = "Interrupted. It may have run in part: check before repeating it."
 Outcome = Literal["done", "stopped", "paused", "failed"]
 
 

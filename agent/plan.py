@@ -19,6 +19,7 @@ from kernel.task import Task
 from kernel.text import decode
 from userland.diff.hunks import unified_diff
 from userland.diff.merge import merge_texts
+from userland.git.index import same_entries
 
 MAX_MERGED = 8 << 20
 Action = Literal["create", "change", "merge", "delete", "keep"]
@@ -52,14 +53,21 @@ class Plan:
         self._merged: set[str] = set()
         self._kept: set[str] = set()
         self._new_chunks: dict[bytes, bytes] = {}
+        self.matters = False
+        """Whether more was carried than what git writes as it reads."""
 
     def carry(self, path: str, start: Record | None, end: Record | None) -> None:
         """Make the change from `start` to `end` at `path`, after those already planned."""
         base, goal = _state(start), _state(end)
         present = self._wanted[path] if path in self._wanted else self._live(path)
-        if path in self._kept or present == goal or (goal is None and "/.git/objects/" in path):
+        if goal is None and "/.git/objects/" in path:
             return  # A later commit may use an object that the agent stored.
-        if present == base:
+        if self._alike(path, base, goal):
+            return
+        self.matters = True
+        if path in self._kept or self._alike(path, present, goal):
+            return
+        if self._alike(path, present, base):
             self._wanted[path] = goal
         elif base and goal and present and (merged := self._merge(base, present, goal)):
             self._wanted[path] = merged
@@ -141,6 +149,11 @@ class Plan:
         for path in paths:
             self._kept.add(path)
             self._wanted.pop(path, None)
+
+    def _alike(self, path: str, one: _State | None, other: _State | None) -> bool:
+        if one == other or not (one and other and path.endswith("/.git/index")):
+            return one == other
+        return same_entries(self._contents(one), self._contents(other))
 
     def _live(self, path: str) -> _State | None:
         return _state(self._view.find(path))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from agent.conversation import Conversation
 from agent.desk import Desk
-from agent.history import CallBegan, CallResult, Ending, Observer, Prompt, Record
+from agent.history import INTERRUPTED, CallBegan, CallResult, Ending, Observer, Prompt, Record
 from kernel.errors import Refusal
 from kernel.signals import SIGHUP, Killed
 
@@ -58,5 +58,4 @@ class BaseTurn:
         for call, began in self.conversation.unanswered():
             if not began:
                 await self.record(CallBegan(call.id, call.name, ""))
-            note = "Interrupted. It may have run in part: check before repeating it." if began else "Not run."
-            await self.record(CallResult(call.id, False, note))
+            await self.record(CallResult(call.id, False, INTERRUPTED if began else "Not run."))

@@ -68,7 +68,7 @@ class History:
                 undone = [each for each in undone if each != getattr(record, "undone", None)]
                 done.append(record.author)
         for author in reversed(undone if redo else done):
-            if any(compare(*views) for views in self._store.work_of(author)):
+            if self._reversal(author).matters:
                 return author
         raise Refusal(f"This conversation has no stored changes to {'redo' if redo else 'undo'}.")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agent import context
-from agent.history import CallBegan, CallOutput, CallResult, Delta, Ending, Prompt, Reply
+from agent.history import INTERRUPTED, CallBegan, CallOutput, CallResult, Delta, Ending, Prompt, Reply
 from agent.launch import Launch
 from agent.protocols.mcp import text_of
 from agent.protocols.rpc import Message, Program, refuse
@@ -112,7 +112,7 @@ class AcpTurn(BaseTurn):
         finally:
             await self._save_reply()
             for name in self._open_calls:
-                await self.record(CallResult(name, False, "Interrupted."))
+                await self.record(CallResult(name, False, INTERRUPTED))
             self._open_calls.clear()
         return _ENDINGS.get(str(reason), Ending("done"))
 

@@ -30,7 +30,7 @@ _sensitive_name = re.compile(
 ).search
 _plain_setting = re.compile(r"true|false|none|null|\d{1,5}|\$\{?\w+\}?", re.IGNORECASE).fullmatch
 _passwords = re.compile(r"://[^\s:/@]*:([^\s@/]{4,})@|\bpassword\s+(\S{4,})").findall
-_random_looking = re.compile(r"(?<![\w+/=-])(?=[\w+/=-]*\d)(?=[\w+/=-]*[A-Za-z])[\w+/=-]{20,}").findall
+_random_looking = re.compile(r"(?<![\w+/-])(?=[\w+/-]*\d)(?=[\w+/-]*[A-Za-z])[\w+/-]{20,}").findall
 
 
 def is_suspect(name: str) -> bool:

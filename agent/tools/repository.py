@@ -1,10 +1,13 @@
 """Tools for searching the project and for its git repository. Each runs the command that a person would."""
 
+import re
 from shlex import join
 
 from agent.programs import output_of
 from agent.tools import Context, Parameter, ToolError, ToolResult, tool
 from agent.tools.commands import MAX_TIMEOUT, run_script
+
+_conflict_marker = re.compile(rb"^(<{7}|>{7}) ", re.MULTILINE).search
 
 
 async def _git(context: Context, *arguments: str) -> str:
@@ -12,6 +15,35 @@ async def _git(context: Context, *arguments: str) -> str:
     if status:
         raise ToolError(output.strip() or f"git {arguments[0]} failed.")
     return output
+
+
+async def _differing(context: Context, *options: str) -> list[str]:
+    """The absolute paths that `git diff` names."""
+    top = (await _git(context, "rev-parse", "--show-toplevel")).rstrip("\n")
+    names = await _git(context, "diff", "--name-only", "--no-renames", "-z", *options)
+    return [f"{top}/{name}" for name in dict.fromkeys(names.split("\0")) if name]
+
+
+async def _unresolved(context: Context) -> str:
+    """A sentence about the files in conflict that still have its markers, if there are any."""
+    fs, marked = context.desk.task.fs, []
+    for path in await _differing(context, "--diff-filter=U"):
+        stat = await fs.try_stat(path)
+        if stat and stat.is_file and _conflict_marker(await fs.read_file(path)):
+            marked.append(path)
+    return f"Resolve the conflicts in: {', '.join(marked)}" if marked else ""
+
+
+async def _hidden_changes(context: Context) -> list[str]:
+    """Tracked files that the user has put new secrets in. They are masked, so git takes them for deleted."""
+    return [
+        path for path in await _differing(context, "--diff-filter=D") if path in context.desk.masked_paths
+    ]
+
+
+async def _is_rebasing(context: Context) -> bool:
+    directory = (await _git(context, "rev-parse", "--absolute-git-dir")).rstrip("\n")
+    return await context.desk.task.fs.try_stat(f"{directory}/rebase-merge") is not None
 
 
 async def _has_remote(context: Context) -> bool:
@@ -36,7 +68,9 @@ async def search(
 
 @tool("Show the branch, how it stands against its remote, and the files that have changed.")
 async def git_status(context: Context) -> ToolResult:
-    return ToolResult(await _git(context, "status", "--short", "--branch"))
+    status = await _git(context, "status", "--short", "--branch")
+    notes = [f"{path} is hidden from you, not deleted.\n" for path in await _hidden_changes(context)]
+    return ToolResult(status + "".join(notes))
 
 
 @tool(
@@ -45,15 +79,17 @@ async def git_status(context: Context) -> ToolResult:
     Parameter("push", bool, "False to commit without pushing.", required=False),
 )
 async def git_commit(context: Context, message: str, push: bool = True) -> ToolResult:
+    if unresolved := await _unresolved(context):
+        raise ToolError(f"Nothing was committed. {unresolved}")
+    if await _is_rebasing(context):
+        raise ToolError(
+            "A rebase is unfinished. Run git add and git rebase --continue, then call git_commit."
+        )
     await _git(context, "add", "-A")
     # A masked file looks deleted to git if it is tracked, and one that the agent made may be a secret all the same.
-    staged = (
-        await _git(context, "diff", "--cached", "--name-only", "--no-renames", "--diff-filter=AD", "-z")
-    ).split("\0")
-    top = (await _git(context, "rev-parse", "--show-toplevel")).rstrip("\n")
-    withheld = [path for name in staged if name and await context.desk.is_secret(path := f"{top}/{name}")]
+    withheld = [path for path in await _differing(context, "--cached") if await context.desk.is_secret(path)]
     if withheld:
-        await _git(context, "reset", "-q", "--", *withheld)
+        await _git(context, "reset", "-q", "--", *(f":(literal){path}" for path in withheld))
     report = [f"Left out, because it holds secrets: {path}" for path in withheld]
     if await _git(context, "diff", "--cached", "--name-only"):
         report.append(await _git(context, "commit", "-m", message))
@@ -78,5 +114,13 @@ async def git_commit(context: Context, message: str, push: bool = True) -> ToolR
 async def sync_repo(context: Context) -> ToolResult:
     if not await _has_remote(context):
         raise ToolError("This repository has no remote.")
-    status, output = await output_of(context.desk.task, ["/usr/bin/git", "pull", "--rebase", "--autostash"])
-    return ToolResult(output, ok=not status)
+    # A rebase would have to set such a file aside, which takes reading it.
+    hidden = await _hidden_changes(context)
+    how = ["--ff-only"] if hidden else ["--rebase", "--autostash"]
+    status, output = await output_of(context.desk.task, ["/usr/bin/git", "pull", *how])
+    if status and hidden:
+        output += (
+            f"The user has changed {hidden[0]}, which is hidden from you. Ask them to pull, or to grant it."
+        )
+    unresolved = await _unresolved(context)  # Git exits with 0 if only the uncommitted changes conflict.
+    return ToolResult(output + unresolved, ok=not (status or unresolved))

@@ -34,6 +34,7 @@ REACH = {
     "tool": "For this call.",
 }
 ANSWERS = {"allowed": "You allowed it.", "refused": "You refused.", "lapsed": "It got no answer."}
+LONG_SUBJECT = 36
 COLOUR_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -98,8 +99,16 @@ def _tool_card(call: ToolCall, index: int) -> h.Node:
         spinner() if running else icon(*STATUSES[call.status]),
         h.span(".unseen")[call.status],
     ]
-    body = expanded and (patch_view(call.diff) if call.diff else _output(call.output, running))
+    body = expanded and _call_body(call)
     return _card(index, heading, expanded, body)
+
+
+def _call_body(call: ToolCall) -> h.Node:
+    if call.diff:
+        return patch_view(call.diff)
+    clipped = len(call.subject) > LONG_SUBJECT or "\n" in call.subject
+    whole = clipped and h.pre(".card-subject", tabindex="0")[h.code[call.subject]]
+    return [whole, _output(call.output.removesuffix("[exit status 0]"), call.status == "running")]
 
 
 def _question(question: Question, index: int) -> h.Node:

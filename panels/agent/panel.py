@@ -27,6 +27,7 @@ from system.protocol import agent
 
 SHORTEST_REDRAW = 0.04
 MOST_LISTED = 200
+WAITING = "The agent is waiting for your answer."
 
 
 class Agent(Panel):
@@ -37,7 +38,7 @@ class Agent(Panel):
         # Those that are shown, at work, or rivals of the one that is shown.
         self._chats = [self._chat]
         self._rivals: list[agent.Conversation] = []
-        self._announced: list[Question] = []
+        self._announced: Chat | None = None
         self._markup: dict[str, str] = {}
         self._drawing = Batched(scope, SHORTEST_REDRAW, self._draw)
         parts = (
@@ -57,6 +58,7 @@ class Agent(Panel):
             lambda event: documents.follow_link(event, self.workbench, self._chat.about.cwd),
         )
         scope.follow(self.workbench.settings.changed, self._draw)
+        scope.subscribe(self.slot.api.onDidVisibilityChange, self._drawing.request)
         shown, busy = state.get("conversation"), state.get("busy") or []
         self._restoring = bool(shown or busy)
         self._draw()
@@ -324,13 +326,21 @@ class Agent(Panel):
         about = chat.about
         if about.forked and about.id and not about.kept and all(each.id != about.id for each in self._rivals):
             self._rivals = forks.rivals([*self._rivals, about], self._chat.about.cwd)
-        for question in chat.transcript.open_questions():
-            unseen = chat is not self._chat or not self.slot.api.isVisible
-            if unseen and not any(question is each for each in self._announced):
-                self._announced.append(question)
-                show = Command("Show", partial(self._come_forward, chat))
-                self.workbench.notices.toast("The agent is waiting for your answer.", "warning", show)
         self._drawing.request()
+
+    def _announce(self) -> None:
+        """Point to a question that is out of sight, for as long as it is."""
+        seen = self._chat if self.slot.api.isVisible else None
+        asking = next(
+            (chat for chat in self._chats if chat is not seen and chat.transcript.open_questions()), None
+        )
+        if asking and asking is not self._announced:
+            self.workbench.notices.toast(
+                WAITING, "warning", Command("Show", partial(self._come_forward, asking))
+            )
+        elif not asking:
+            self.workbench.notices.dismiss(f"toast {WAITING}")
+        self._announced = asking
 
     async def _come_forward(self, chat: Chat) -> None:
         self._show(chat)
@@ -369,6 +379,7 @@ class Agent(Panel):
                 if (markup := str(h.fragment[part])) != self._markup.get(selector):
                     self._markup[selector] = markup
                     self.workbench.morph(self.find(selector), part)
+        self._announce()
         self._remember()
 
     def _remember(self) -> None:

@@ -40,6 +40,16 @@ class ToolCall:
     # The user's choice. Until there is one, the card opens if it has something worth seeing.
     expanded: bool | None = None
 
+    def finish(self, result: agent.ToolFinished) -> None:
+        if result.interrupted:  # Its result is only a note for the model, so what it printed stays.
+            self.status = "interrupted"
+        else:
+            self.output, self.diff, self.status = (
+                result.output,
+                result.diff,
+                "done" if result.ok else "failed",
+            )
+
 
 @dataclass
 class Remark:
@@ -93,11 +103,7 @@ class Transcript:
             case agent.ToolPrinted() if call := self._call(event.id):
                 call.output = (call.output + event.text)[-LIVE_OUTPUT_CHARACTERS:]
             case agent.ToolFinished() if call := self._call(event.id):
-                call.output, call.diff, call.status = (
-                    event.output,
-                    event.diff,
-                    "done" if event.ok else "failed",
-                )
+                call.finish(event)
                 del self._running[event.id]
                 self._lapse_questions()
             case agent.ToolFinished():
@@ -169,7 +175,7 @@ class Transcript:
         """A resumed turn begins by giving the call that was cut short its result."""
         for index, entry in reversed(list(enumerate(self.entries))):
             if isinstance(entry, ToolCall) and entry.id == result.id:
-                entry.output = result.output
+                entry.finish(result)
                 self.changed.add(index)
                 return
 

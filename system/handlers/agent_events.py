@@ -40,7 +40,8 @@ class Translator:
             case history.CallOutput():
                 return [wire.ToolPrinted(event.id, event.text)]
             case history.CallResult():
-                return [wire.ToolFinished(event.id, event.ok, event.output, event.diff)]
+                cut_short = not event.ok and event.output == history.INTERRUPTED
+                return [wire.ToolFinished(event.id, event.ok, event.output, event.diff, cut_short)]
             case history.Retry():
                 return [wire.Retrying(event.why, event.seconds)]
             case history.Ending():

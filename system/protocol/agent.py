@@ -67,6 +67,7 @@ class ToolFinished(Message):
     output: str
     diff: str = ""
     """A unified diff, if the tool changed a file."""
+    interrupted: bool = False
 
 
 @dataclass

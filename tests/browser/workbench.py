@@ -90,6 +90,24 @@ class Workbench:
         self.press("Save and check")
         expect(settings).to_contain_text("The service answers")
 
+    def use_index(self, index):
+        self.launch("Settings")
+        self.panel("settings").get_by_label("Package index").fill(index.url)
+        self.press("Use this index")
+        expect(self.panel("settings")).to_contain_text(f"pip will use {index.url}")
+
+    def work_in(self, folder):
+        self.launch("Agent")
+        self.panel("agent").get_by_label("Project:").click()
+        self.dialog.get_by_label("Folder").fill(folder)
+        self.press("Choose")
+        expect(self.panel("agent").get_by_label(f"Project: {folder}")).to_be_visible()
+
+    def pick(self, opener, item):
+        """Choose from the menu of the button whose name begins with `opener`."""
+        self.page.get_by_role("button", name=re.compile(f"^{opener}")).click()
+        self.page.get_by_role("menuitem", name=item).click()
+
     def give_task(self, text):
         self.launch("Agent")
         self.panel("agent").get_by_label("Task").fill(text)

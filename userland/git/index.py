@@ -46,21 +46,85 @@ def _record(path: str, entry: Entry, stamp: bytes = b"", stage: int = 0, flags: 
     return record + bytes(8 - len(record) % 8)
 
 
-class Index:
-    """Change `files`, `conflicts` and `flags` freely, then `save`. A path is in only one of the first two."""
+class _Contents:
+    """What an index file says."""
 
-    def __init__(self, directory: Directory, objects: ObjectStore, name: str = "index") -> None:
-        self.name = name
-        self._directory = directory
-        self._objects = objects
+    def __init__(self, data: bytes = b"") -> None:
         self.files: Files = {}
         self.conflicts: dict[str, Stages] = {}
         self.flags: dict[str, int] = {}
-        self.refreshed = False
-        """Whether saving would spare the next command some reading."""
         self._records: dict[str, tuple[Entry, bytes]] = {}
         self._tree: tuple[str, Files] = "", {}
-        self._data = b""
+        self._take(data)
+
+    def _take(self, data: bytes) -> None:
+        self._data = data
+        try:
+            position = self._take_entries(data) if data else 0
+            while position < len(data) - 20:
+                name, size = struct.unpack_from(">4sI", data, position)
+                if not name[:1].isupper():  # The others are caches, which git rebuilds.
+                    raise GitError(
+                        f"the index uses the '{name.decode('latin-1')}' extension, which is not supported; "
+                        "turn off core.splitIndex and index.sparse where the repository was made"
+                    )
+                if name == b"TREE" and (top := _CACHED_TOP.match(data, position + 8)):
+                    self._tree = top[1].hex(), dict(self.files)
+                position += 8 + size
+        except (struct.error, ValueError, IndexError):
+            raise GitError("index file corrupt") from None
+
+    def _take_entries(self, data: bytes) -> int:
+        signature, version, count = struct.unpack_from(">4sII", data)
+        if signature != b"DIRC" or not 2 <= version <= 4:
+            raise ValueError
+        files, records, unpack = self.files, self._records, _FIXED.unpack_from
+        position, name = 12, b""
+        for _ in range(count):
+            mode, raw_id, word = unpack(data, position)
+            start = position + (64 if word & _EXTENDED else 62)
+            if version == 4:
+                name, following = _compressed_name(data, start, name)
+            else:
+                end = data.index(0, start)
+                name, following = data[start:end], end + 8 - (end - position) % 8
+            path, entry = name.decode("utf-8", "surrogateescape"), Entry(mode, raw_id.hex())
+            if word <= _NAME_MASK and version != 4:
+                files[path], records[path] = entry, (entry, data[position:following])
+            elif stage := word >> 12 & 3:
+                sides = list(self.conflicts.get(path, (None, None, None)))
+                sides[stage - 1] = entry
+                self.conflicts[path] = sides[0], sides[1], sides[2]
+            else:
+                files[path], records[path] = (
+                    entry,
+                    (entry, _record(path, entry, data[position : position + 40])),
+                )
+                if flags := word << 16 & ASSUME_UNCHANGED | int.from_bytes(data[position + 62 : start]):
+                    self.flags[path] = flags
+            position = following
+        return position
+
+
+def same_entries(one: bytes, other: bytes) -> bool:
+    """Whether two index files differ only in their caches, which even `git status` rewrites."""
+    try:
+        first, second = _Contents(one), _Contents(other)
+    except GitError:
+        return False
+    return (first.files, first.conflicts, first.flags) == (second.files, second.conflicts, second.flags)
+
+
+class Index(_Contents):
+    """Change `files`, `conflicts` and `flags` freely, then `save`. A path is in only one of the first two."""
+
+    def __init__(self, directory: Directory, objects: ObjectStore, name: str = "index") -> None:
+        super().__init__()
+        self.name = name
+        self._directory = directory
+        self._objects = objects
+        self.refreshed = False
+        """Whether saving would spare the next command some reading."""
         self._written = 0
 
     async def load(self) -> Index:
@@ -145,9 +209,7 @@ class Index:
                 pass
 
     def _adopt(self, current: bytes) -> None:
-        before, theirs = Index(self._directory, self._objects), Index(self._directory, self._objects)
-        before._take(self._data)
-        theirs._take(current)
+        before, theirs = _Contents(self._data), _Contents(current)
         _carry(before.files, theirs.files, self.files)
         _carry(before.conflicts, theirs.conflicts, self.conflicts)
         _carry(before.flags, theirs.flags, self.flags)
@@ -168,54 +230,6 @@ class Index:
             cache = b"\0%d 0\n%b" % (len(rows), bytes.fromhex(tree))
             body += struct.pack(">4sI", b"TREE", len(cache)) + cache
         return body + sha1(body).digest()
-
-    def _take(self, data: bytes) -> None:
-        self._data = data
-        try:
-            position = self._take_entries(data) if data else 0
-            while position < len(data) - 20:
-                name, size = struct.unpack_from(">4sI", data, position)
-                if not name[:1].isupper():  # The others are caches, which git rebuilds.
-                    raise GitError(
-                        f"the index uses the '{name.decode('latin-1')}' extension, which is not supported; "
-                        "turn off core.splitIndex and index.sparse where the repository was made"
-                    )
-                if name == b"TREE" and (top := _CACHED_TOP.match(data, position + 8)):
-                    self._tree = top[1].hex(), dict(self.files)
-                position += 8 + size
-        except (struct.error, ValueError, IndexError):
-            raise GitError("index file corrupt") from None
-
-    def _take_entries(self, data: bytes) -> int:
-        signature, version, count = struct.unpack_from(">4sII", data)
-        if signature != b"DIRC" or not 2 <= version <= 4:
-            raise ValueError
-        files, records, unpack = self.files, self._records, _FIXED.unpack_from
-        position, name = 12, b""
-        for _ in range(count):
-            mode, raw_id, word = unpack(data, position)
-            start = position + (64 if word & _EXTENDED else 62)
-            if version == 4:
-                name, following = _compressed_name(data, start, name)
-            else:
-                end = data.index(0, start)
-                name, following = data[start:end], end + 8 - (end - position) % 8
-            path, entry = name.decode("utf-8", "surrogateescape"), Entry(mode, raw_id.hex())
-            if word <= _NAME_MASK and version != 4:
-                files[path], records[path] = entry, (entry, data[position:following])
-            elif stage := word >> 12 & 3:
-                sides = list(self.conflicts.get(path, (None, None, None)))
-                sides[stage - 1] = entry
-                self.conflicts[path] = sides[0], sides[1], sides[2]
-            else:
-                files[path], records[path] = (
-                    entry,
-                    (entry, _record(path, entry, data[position : position + 40])),
-                )
-                if flags := word << 16 & ASSUME_UNCHANGED | int.from_bytes(data[position + 62 : start]):
-                    self.flags[path] = flags
-            position = following
-        return position
 
 
 def _compressed_name(data: bytes, position: int, previous: bytes) -> tuple[bytes, int]:
