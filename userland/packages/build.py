@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ from userland.packages.wheel import Wheel
 from userland.trees.move import discard
 
 _LINES_SHOWN = 40
+_NO_COMPILER = re.compile(r"No such file or directory: '(cc|c\+\+|gcc|g\+\+|cargo|rustc)'")
 
 
 @asynccontextmanager
@@ -118,7 +120,13 @@ class _Backend:
         if self.environment.prefix.startswith(self.scratch):
             env.pop("PYTHONPATH", None)
         argv = [self.environment.python, "-P", caller, json.dumps(job)]
-        await run_step(self.console, f"Building {self.title}", argv, self.directory, env)
+        try:
+            await run_step(self.console, f"Building {self.title}", argv, self.directory, env)
+        except PackageError as failure:
+            hint = (
+                "\nIt needs a compiler, and there is none here." if _NO_COMPILER.search(str(failure)) else ""
+            )
+            raise PackageError(f"{failure}{hint}") from None
         try:
             return safe_json.loads(decode(await task.fs.read_file(answer)))
         except (FileNotFoundError, ValueError):

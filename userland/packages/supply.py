@@ -65,7 +65,7 @@ class Supply:
                     raise
                 raise PackageError(
                     f"{failure}\n{release} has compiled code. There is no wheel of it for WebAssembly "
-                    f"({target.PLATFORM}), and no compiler here to make one."
+                    f"({target.PLATFORM})."
                 ) from None
             if release.metadata and (mismatch := _mismatch(release, release.wheel.metadata)):
                 raise PackageError(mismatch)
