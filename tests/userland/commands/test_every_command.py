@@ -3,7 +3,11 @@ import pytest
 from tests import manual
 from userland import commands
 
-DECLARED = {name: commands.load(place).command for name, place in commands.registry().items()}
+# These read their own options in the sandbox, so the browser tests cover them.
+SANDBOXED = {"python", "python3", "python3.14", "sqlite3"}
+DECLARED = {
+    name: commands.load(place).command for name, place in commands.registry().items() if name not in SANDBOXED
+}
 
 
 def test_the_manual_is_current():
