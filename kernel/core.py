@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import errno
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from time import monotonic, time_ns
 from typing import TYPE_CHECKING
 
 from kernel.errors import error
 from kernel.host import Host
 from kernel.locks import Locks
+from kernel.write_backs import WriteBacks
 
 if TYPE_CHECKING:
     from kernel.network import Gate
@@ -26,11 +27,12 @@ class Clock:
     """Wall time in nanoseconds that always advances, although a browser's clock ticks in milliseconds."""
 
     def __init__(self) -> None:
-        self._last = 0
+        self.last = 0
+        """Every change to a file reads the clock, so while this stays the same no file has changed."""
 
     def now(self) -> int:
         now = time_ns()
-        self._last = now = now if now > self._last else self._last + 1
+        self.last = now = now if now > self.last else self.last + 1
         return now
 
 
@@ -38,18 +40,20 @@ class Kernel:
     def __init__(
         self,
         host: Host,
-        now: Callable[[], int],
+        clock: Clock,
         workspace: Workspace,
         gate: Gate,
         runtimes: Sequence[Runtime],
     ) -> None:
         self.host = host
-        self.now = now
+        self.clock = clock
+        self.now = clock.now
         self.workspace = workspace
         self.gate = gate
         self.runtimes = runtimes
         self.tasks: dict[int, Task] = {}
         self.locks = Locks()
+        self.write_backs = WriteBacks()
         self.last_pid = 0
         self.current: Task | None = None
         self.depth = 0
@@ -62,6 +66,7 @@ class Kernel:
     async def sync(self) -> None:
         """Flush every change so far to the disk. Call it before reporting anything as done."""
         self.workspace.commit()
+        await self.write_backs.settle()
 
     def group(self, pgid: int) -> list[Task]:
         return [task for task in self.tasks.values() if task.pgid == pgid]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 if TYPE_CHECKING:
     import httpx
 
+    from kernel.drivers.volumes.volume import Lender
     from kernel.runtimes.sandbox.channel import Sandbox
 
 T = TypeVar("T")
@@ -38,3 +39,5 @@ class Host:
     """Where programs such as Python run."""
     memory: Callable[[], int] = int
     """The size of the interpreter's heap, or 0 if that is not known."""
+    lender: Callable[[], Lender] | None = None
+    """Makes the way to the folders and logins that the user has lent."""

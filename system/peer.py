@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from kernel.errors import Refusal
+from kernel.files import File
 from kernel.signals import SIGHUP, SIGINT, Killed
 from kernel.task import Task
 from kernel.terminal import Terminal
@@ -63,8 +64,8 @@ class Peer:
         self.session: Session | None = None
         self.arrival: Arrival | None = None
         self.terminals: dict[str, Terminal] = {}
-        self.uploads: dict[str, str] = {}
-        """Large files that are arriving, by path, each with its temporary name."""
+        self.uploads: dict[str, tuple[str, File]] = {}
+        """Large files that are arriving, by path, each with its temporary name and its open file."""
         self._handler_for = handler_for
         self._calls: dict[int, Call] = {}
 
@@ -98,8 +99,11 @@ class Peer:
 
     async def abandon_uploads(self, task: Task, paths: Iterable[str]) -> None:
         for path in paths:
-            if (partial := self.uploads.pop(path, None)) and await task.fs.try_stat(partial):
-                await task.fs.unlink(partial)
+            if path in self.uploads:
+                partial, file = self.uploads.pop(path)
+                with file:
+                    if await task.fs.try_stat(partial):
+                        await task.fs.unlink(partial)
 
     async def _tidy_up(self, task: Task) -> int:
         await self.abandon_uploads(task, list(self.uploads))

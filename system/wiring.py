@@ -5,17 +5,19 @@ from __future__ import annotations
 import asyncio
 import sqlite3
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from stat import S_IFDIR, S_IFLNK
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from kernel.core import Clock, Kernel
 from kernel.driver import Driver
 from kernel.drivers.dev import dev
 from kernel.drivers.devices import Downloads, Pipes, RamFileSystems, Terminals
 from kernel.drivers.history import checkpoint_device, fork_device
+from kernel.drivers.page import Pages
 from kernel.drivers.synthetic import inline
 from kernel.drivers.tasks import Tasks
 from kernel.drivers.tree import TreeDriver, memory
@@ -23,10 +25,14 @@ from kernel.files import SourceFile, Stat
 from kernel.host import Host
 from kernel.namespace import Bind, Namespace
 from kernel.network import Gate, Policy
+from kernel.runtimes.foreign import Foreign
 from kernel.runtimes.native import Native
 from kernel.signals import SIGKILL
+from kernel.store.promises import Promise
 from kernel.store.workspace import Workspace
 from kernel.task import Program, Task
+from system.binds import SystemBinds
+from system.jobs import Jobs
 from userland import commands
 
 if TYPE_CHECKING:
@@ -53,6 +59,11 @@ class System:
     downloads: Downloads
     agents: Callable[[], Agents]
     """Loaded on first use."""
+    pages: Pages
+    binds: SystemBinds = field(default_factory=SystemBinds)
+    jobs: Jobs = field(default_factory=Jobs)
+    clients: WeakSet[Task] = field(default_factory=WeakSet)
+    """The task of each client, and its lasting shell."""
 
     async def shut_down(self) -> None:
         for task in list(self.kernel.tasks.values()):
@@ -67,7 +78,8 @@ def boot(host: Host, connection: sqlite3.Connection | None = None) -> System:
 
     Raises `kernel.store.database.UnreadableStore` for a database that is damaged or of a newer format.
     """
-    now = Clock().now
+    clock = Clock()
+    now = clock.now
     workspace = Workspace(host, now, connection)
     places = commands.registry()
 
@@ -85,7 +97,8 @@ def boot(host: Host, connection: sqlite3.Connection | None = None) -> System:
         return commands.load(places[name])
 
     native = Native([*places, "agent"], load)
-    kernel = Kernel(host, now, workspace, Gate(host.transport), [native])
+    kernel = Kernel(host, clock, workspace, Gate(host.transport), [native, Foreign()])
+    workspace.promises.keeper = _fetch_promised
     root = TreeDriver(workspace.main.tree, "store")
     if not workspace.main.tree.root.saved:
         _furnish(root, now)
@@ -97,13 +110,20 @@ def boot(host: Host, connection: sqlite3.Connection | None = None) -> System:
     }
     terminals, downloads, tasks = Terminals(), Downloads(), Tasks().driver()
     devices = [tasks, terminals.driver(), Pipes().driver(), RamFileSystems().driver(), downloads]
-    devices += [checkpoint_device(workspace), fork_device(workspace)]
+    pages = Pages()
+    devices += [checkpoint_device(workspace), fork_device(workspace), pages.driver()]
     drivers |= {"/proc": tasks} | {f"/#{device.name}": device for device in devices}
     binds = (Bind(path, driver.name, {"": driver}, locked=True) for path, driver in drivers.items())
     init = Task(kernel, Namespace(tuple(binds)), Policy(), ["init"])
     init.env, init.cwd = ENVIRONMENT, HOME
     init.fds = {fd: SourceFile() for fd in range(3)}
-    return System(kernel, init, terminals, downloads, agents)
+    return System(kernel, init, terminals, downloads, agents, pages)
+
+
+async def _fetch_promised(task: Task, promise: Promise) -> None:
+    from userland.git.remote.github.lazy import fetch_promised
+
+    await fetch_promised(task, promise)
 
 
 def _furnish(root: TreeDriver, now: Callable[[], int]) -> None:

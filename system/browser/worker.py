@@ -22,6 +22,8 @@ from system.wiring import boot
 if TYPE_CHECKING:
     import httpx
 
+    from kernel.drivers.volumes.volume import Lender
+
 # Calls from Python to Python use no C stack, so this bounds only memory.
 RECURSION_LIMIT = 50_000
 
@@ -40,11 +42,29 @@ def _transport() -> httpx.AsyncBaseTransport:
     return FetchTransport()
 
 
+def _lender() -> Lender:
+    from system.browser.folder import PageLender
+
+    return PageLender()
+
+
+def _heap_size() -> int:
+    import pyodide_js
+
+    return int(pyodide_js._module.HEAP8.length)
+
+
 class Worker:
     def __init__(self, database: str | None, capacity: int, sandbox: BrowserSandbox) -> None:
         self._loop = loop = cast(BatchingLoop, asyncio.get_running_loop())
         host = Host(
-            self._report, _transport, loop.run_on_fiber if can_run_sync() else None, capacity, sandbox
+            self._report,
+            _transport,
+            loop.run_on_fiber if can_run_sync() else None,
+            capacity,
+            sandbox,
+            _heap_size,
+            lender=_lender,
         )
         self._server = Server(boot(host, sqlite3.connect(database) if database else None))
         loop.set_exception_handler(self._report_unhandled)

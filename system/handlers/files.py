@@ -7,7 +7,7 @@ from hashlib import blake2b
 from stat import S_IFDIR
 
 from kernel.errors import Refusal, error
-from kernel.files import O_CREAT, O_EXCL, O_WRONLY, Stat, check_gathered
+from kernel.files import O_CREAT, O_EXCL, O_WRONLY, SourceFile, Stat, check_gathered
 from kernel.task import Task
 from kernel.waiters import Waiters
 from system.peer import Call, Handler
@@ -115,21 +115,26 @@ async def upload(call: Call, request: files.Upload) -> None:
 
 
 async def _add_piece(call: Call, piece: Piece) -> None:
-    """A large file grows under a temporary name, so that half of one is never taken for the whole."""
+    """A large file grows under a temporary name, so that half of one is never taken for the whole.
+
+    It stays open meanwhile, because a mount stores all of a file each time that it is closed.
+    """
     fs, uploads = call.task.fs, call.peer.uploads
     directory, slash, _ = piece.path.rpartition("/")
     if not piece.offset:
         await call.peer.abandon_uploads(call.task, [piece.path])
-        uploads[piece.path] = f"{directory}{slash}.upload-{secrets.token_hex(4)}"
-    partial = uploads.get(piece.path)
-    if partial is None:
+        partial = f"{directory}{slash}.upload-{secrets.token_hex(4)}"
+        uploads[piece.path] = partial, await fs.open(partial, O_WRONLY | O_CREAT | O_EXCL)
+    if piece.path not in uploads:
         raise Refusal(f"The upload of {piece.path} was interrupted. Upload it again.", "EINVAL")
+    partial, file = uploads[piece.path]
     try:
-        with await fs.open(partial, O_WRONLY | (0 if piece.offset else O_CREAT | O_EXCL)) as file:
-            if file.seek(0, 2) != piece.offset:
-                raise error(errno.EINVAL, f"Part of {piece.path} is missing. Upload it again.")
-            await file.write(piece.data)
+        if file.seek(0, 2) != piece.offset:
+            raise error(errno.EINVAL, f"Part of {piece.path} is missing. Upload it again.")
+        await file.write(piece.data)
         if piece.last:
+            uploads[piece.path] = partial, SourceFile()
+            file.release()
             await fs.rename(partial, piece.path)
             del uploads[piece.path]
     except OSError:

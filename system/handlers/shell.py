@@ -3,10 +3,11 @@
 import asyncio
 
 from kernel.files import check_gathered
-from kernel.runtimes import find
+from kernel.runtimes.foreign import find_as
 from kernel.signals import Killed
 from kernel.task import Task
 from kernel.terminal import Terminal
+from system.binds import apply_binds
 from system.peer import Call, Handler
 from system.protocol.shell import Exec, Finished, OpenTerminal, Output, ResizeTerminal, TerminalInput
 
@@ -17,6 +18,8 @@ async def execute(call: Call, request: Exec) -> Finished:
     peer = call.peer
     session = peer.session = peer.session or Session(peer.task)
     run = session.submit(request.script, request.cwd, request.env, request.stdin)
+    if session.task:  # The shell lasts, and must see the mounts that are made later.
+        peer.system.clients.add(session.task)
     gathered = {1: bytearray(), 2: bytearray()}
 
     async def forward() -> None:
@@ -60,7 +63,8 @@ async def open_terminal(call: Call, request: OpenTerminal) -> int:
 
 
 async def _start_on(terminal: Terminal, task: Task, request: OpenTerminal) -> Task:
-    if request.cwd and (stat := await task.fs.try_stat(request.cwd)) and stat.is_dir:
+    await apply_binds(task, request.binds)
+    if request.cwd and (request.needs_cwd or ((stat := await task.fs.try_stat(request.cwd)) and stat.is_dir)):
         await task.fs.chdir(request.cwd)  # A restored terminal's directory may have gone since.
     task.env = {**task.env, "TERM": "xterm-256color", "COLORTERM": "truecolor", **request.env}
     if request.program:
@@ -68,7 +72,7 @@ async def _start_on(terminal: Terminal, task: Task, request: OpenTerminal) -> Ta
 
         executable = await prepare(task, Launch(**vars(request.program)), task.network.services.get("model"))
     else:
-        executable = await find(task, request.argv[0])
+        executable = await find_as(task, request.argv[0], request.runtime)
         task.argv = executable.arguments(request.argv)
     with terminal.open() as file:
         child = task.fork(task.argv, fds=dict.fromkeys(range(3), file))

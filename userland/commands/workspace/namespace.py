@@ -18,6 +18,7 @@ _HOW = [
     Option("-r, --read-only", "refuse changes"),
     Option("-c, --copy-on-write", "keep changes in memory, away from the source"),
 ]
+_VOLUMES = ("http", "webdav", "github", "folder")
 _SCOPE = "The change holds for this shell and for what it starts from now on."
 
 
@@ -72,6 +73,10 @@ Types:
   inline         a read-only file that holds the text SOURCE
   fetch          a read-only file with what is at the address SOURCE
   archive        the tar or zip file at the path or address SOURCE, read-only
+  http           the directory at the address SOURCE, as its index pages list it, read-only
+  webdav         the directory at the address SOURCE
+  github         the repository OWNER/NAME[@REVISION], read-only
+  folder         a folder on the disk that was mounted in the Files panel, by the name that ns shows
 
 {_SCOPE}""",
     in_shell=True,
@@ -81,7 +86,7 @@ async def mount(task: Task, args: Arguments) -> int:
         await task.write(encode(binding.describe(task)))
         return 0
     kind = args.get("type", "")
-    if kind not in ("ramfs", "tmpfs", "inline", "fetch", "archive"):
+    if kind not in ("ramfs", "tmpfs", "inline", "fetch", "archive", *_VOLUMES):
         raise UsageError(f"unknown type '{kind}'" if kind else "needs a type, given with -t")
     *sources, target = args.operands or [""]
     if len(sources) > 1 or not target or not (sources or kind in ("ramfs", "tmpfs")):
@@ -100,6 +105,10 @@ async def _start(task: Task, kind: str, source: str) -> Driver:
         return inline(encode(source))
     if kind in ("ramfs", "tmpfs"):
         return memory(task.kernel.now)
+    if kind in _VOLUMES:
+        from userland.commands.workspace.volumes import start_volume
+
+        return await start_volume(task, kind, source)
     from kernel.drivers.archive import archive
 
     if kind == "archive" and not source.startswith(("http://", "https://")):

@@ -1,0 +1,31 @@
+"""Starts the kinds of mount whose files live outside the kernel."""
+
+import asyncio
+import errno
+
+from kernel.driver import Driver
+from kernel.drivers.volumes.driver import volume_driver
+from kernel.drivers.volumes.volume import Volume
+from kernel.errors import error
+from kernel.task import Task
+
+
+async def start_volume(task: Task, kind: str, source: str) -> Driver:
+    return await volume_driver(task, await asyncio.ensure_future(_volume(task, kind, source)))
+
+
+async def _volume(task: Task, kind: str, source: str) -> Volume:
+    if kind == "github":
+        from userland.git.remote.github.volume import GitHubVolume
+
+        return GitHubVolume(source)
+    # A confined task has what is in its namespace, and cannot help itself to more of the user's.
+    make_lender = None if task.realm else task.kernel.host.lender
+    if kind == "folder":
+        if folder := make_lender and await make_lender().folder(source):
+            return folder
+        raise error(errno.ENOENT, "No such folder has been lent. Choose it with Mount in the Files panel")
+    from kernel.drivers.volumes.web import Http, WebDav
+
+    login = await make_lender().login(source) if make_lender else None
+    return (WebDav if kind == "webdav" else Http)(source, login)
