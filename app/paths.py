@@ -4,7 +4,7 @@ import posixpath
 
 HOME = "/home/user"
 
-# What the browser can show by itself.
+# What opens in the preview panel.
 MEDIA_TYPES = {
     **{f".{name}": f"image/{name}" for name in ("png", "jpeg", "gif", "webp", "avif", "bmp")},
     **{f".{name}": f"audio/{name}" for name in ("wav", "ogg", "flac")},
@@ -14,13 +14,15 @@ MEDIA_TYPES = {
     ".svg": "image/svg+xml",
     ".mp3": "audio/mpeg",
     ".m4a": "audio/mp4",
+    ".pdf": "application/pdf",
 }
 MARKDOWN = (".md", ".markdown")
 TABLES = (".csv", ".tsv")
+ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".xz", ".bz2", ".zst", ".whl")
 ICONS = {
     "file-text": (*MARKDOWN, *TABLES, ".txt", ".rst", ".log", ".pdf"),
     "file-json": (".json", ".jsonl", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".lock"),
-    "file-archive": (".zip", ".tar", ".gz", ".tgz", ".xz", ".bz2", ".zst", ".whl"),
+    "file-archive": ARCHIVES,
     "file-image": tuple(MEDIA_TYPES),
     "file-code": (
         *(".py", ".pyi", ".js", ".mjs", ".ts", ".tsx", ".jsx", ".sh", ".bash", ".awk", ".c", ".h", ".cpp"),
@@ -31,6 +33,13 @@ ICONS = {
 
 def extension(path: str) -> str:
     return posixpath.splitext(path)[1].lower()
+
+
+def is_archive(path: str) -> bool:
+    """Whether it is named as a zip or a tar, and not as one compressed file."""
+    return extension(path) in (".zip", ".tar", ".tgz", ".whl") or (
+        extension(path) in ARCHIVES and ".tar." in path.lower()[-9:]
+    )
 
 
 def file_icon(path: str) -> str:

@@ -1,1 +1,1 @@
-"""The Files panel: a live tree of the workspace, with uploads and downloads."""
+"""The Files panel: a live tree or list of the workspace, with search, transfers, a trash and mounts."""

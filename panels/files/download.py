@@ -4,11 +4,12 @@ import posixpath
 import stat
 import time
 import zipfile
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import IO, cast
 
 from app.errors import UserError
 from app.files import Caller
+from app.paths import ARCHIVES, MEDIA_TYPES, extension
 from system.protocol.files import Entry, ListDirectory, ReadFile
 
 BLOCK_BYTES = 1 << 20
@@ -47,11 +48,11 @@ async def write_zip(
     kernel: Caller,
     entries: Mapping[str, Entry],
     base: str,
-    write: Callable[[bytes], None],
+    write: Callable[[bytes], Awaitable[None]],
     progress: Progress,
 ) -> None:
     """Zip `entries` under their paths relative to `base`, with their modes and times."""
-    output = _Output(write)
+    output = _Output()
     with zipfile.ZipFile(cast(IO[bytes], output), "w") as archive:
         for path, entry in entries.items():
             member = _member(posixpath.relpath(path, base), entry)
@@ -61,7 +62,9 @@ async def write_zip(
             with archive.open(member, "w") as file:
                 async for block in blocks(kernel, path, progress):
                     file.write(block)
-    output.flush()
+                    if len(output.waiting) >= BLOCK_BYTES:
+                        await write(output.take())
+    await write(output.take())
 
 
 def _member(name: str, entry: Entry) -> zipfile.ZipInfo:
@@ -77,23 +80,25 @@ def _member(name: str, entry: Entry) -> zipfile.ZipInfo:
     kind = stat.S_IFLNK if entry.link else stat.S_IFDIR if is_folder else stat.S_IFREG
     member.external_attr = (kind | entry.mode) << 16 | MS_DOS_DIRECTORY * is_folder
     if kind == stat.S_IFREG:
-        member.compress_type, member.file_size = zipfile.ZIP_DEFLATED, entry.size
+        member.file_size = entry.size
+        if extension(name) not in (*ARCHIVES, *MEDIA_TYPES):  # Those are compressed already.
+            member.compress_type = zipfile.ZIP_DEFLATED
     return member
 
 
 class _Output:
     """Gathers the many small writes of `zipfile` into blocks."""
 
-    def __init__(self, write: Callable[[bytes], None]) -> None:
-        self._write = write
-        self._waiting = bytearray()
+    def __init__(self) -> None:
+        self.waiting = bytearray()
 
     def write(self, data: bytes) -> int:
-        self._waiting += data
-        if len(self._waiting) >= BLOCK_BYTES:
-            self.flush()
+        self.waiting += data
         return len(data)
 
     def flush(self) -> None:
-        self._write(bytes(self._waiting))
-        self._waiting.clear()
+        pass
+
+    def take(self) -> bytes:
+        block, self.waiting = bytes(self.waiting), bytearray()
+        return block

@@ -1,19 +1,16 @@
-"""Creates, renames, copies, moves and deletes, asking the user for names and for consent."""
+"""Creates, renames, copies and moves, asking the user for names."""
 
 import posixpath
 from collections.abc import Awaitable, Callable, Sequence
 
 import htpy as h
 
-from app.components import count
-from app.dialogs import Choice
 from app.dom import js
 from app.errors import UserError
 from app.paths import abbreviated, is_within, resolved
 from app.workbench import Workbench
-from panels.files.tree import Row
 from system.protocol.client import CallError
-from system.protocol.files import ABSENT, Copy, Existing, MakeDirectory, Remove, WriteFile
+from system.protocol.files import ABSENT, Copy, Existing, MakeDirectory, WriteFile
 
 MOST_LISTED = 8
 MOST_COPIES = 100
@@ -71,16 +68,6 @@ class Operations:
         for source, target in moves.items():
             await self._workbench.move(source, target)
             self._reveal(target)
-
-    async def delete(self, rows: Sequence[Row]) -> None:
-        names = [row.entry.name + "/" * (row.is_folder and not row.entry.link) for row in rows]
-        folders = "A folder goes with everything in it. " if any(name.endswith("/") for name in names) else ""
-        body = [f"{folders}This cannot be undone.", name_list(names)]
-        if await self._workbench.dialogs.choose(
-            f"Delete {count(len(rows), 'item')}?", body, Choice("Delete", "danger")
-        ):
-            for row in rows:
-                await self._call(Remove(row.path))
 
     async def copy_paths(self, paths: Sequence[str]) -> None:
         await js.navigator.clipboard.writeText("\n".join(paths))

@@ -51,7 +51,8 @@ class ProgressBar:
     def advance(self, files: int, size: int) -> None:
         self._files += files
         self._bytes += size
-        self._element.firstChild.textContent = f"{self._verb}: {self._progress()}, {byte_size(self._bytes)}"
+        size_text = f", {byte_size(self._bytes)}" if self._bytes else ""
+        self._element.firstChild.textContent = f"{self._verb}: {self._progress()}{size_text}"
         self._element.lastChild.value = self._bytes + self._files * BYTES_PER_FILE
 
     def _progress(self) -> str:

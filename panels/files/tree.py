@@ -9,6 +9,7 @@ from app.paths import is_within
 from system.protocol.files import Entry
 
 DIGITS = re.compile(r"\d+")
+COLUMNS = {"name": "Name", "size": "Size", "modified": "Modified"}
 
 
 @dataclass(slots=True)
@@ -25,10 +26,24 @@ class Row:
         return self.entry.kind == "directory"
 
 
-def _order(entry: Entry) -> tuple[bool, str, str]:
-    """Folders first, then by name without regard to case, with "2" before "10"."""
-    natural = DIGITS.sub(lambda number: number[0].zfill(20), entry.name.casefold())
-    return entry.kind != "directory", natural, entry.name
+@dataclass(frozen=True)
+class Order:
+    """Folders come first. Names are compared without regard to case, with "2" before "10"."""
+
+    column: str = "name"
+    descending: bool = False
+
+    def sorted(self, entries: Iterable[Entry]) -> list[Entry]:
+        by_name = sorted(entries, key=_natural, reverse=self.descending and self.column == "name")
+        if self.column == "size":
+            by_name.sort(key=lambda entry: entry.size * (entry.kind == "file"), reverse=self.descending)
+        elif self.column == "modified":
+            by_name.sort(key=lambda entry: entry.mtime_ms, reverse=self.descending)
+        return sorted(by_name, key=lambda entry: entry.kind != "directory")
+
+
+def _natural(entry: Entry) -> tuple[str, str]:
+    return DIGITS.sub(lambda number: number[0].zfill(20), entry.name.casefold()), entry.name
 
 
 class Tree:
@@ -41,6 +56,8 @@ class Tree:
         self.current = ""
         # The folders whose entries show, or will once they are listed.
         self.open_folders = [root]
+        # If it is set, the tree is a flat list in this order.
+        self.list_order: Order | None = None
         self._anchor = ""
         self._listings: dict[str, list[Entry]] = {}
         self._numbers: dict[str, int] = {}
@@ -57,8 +74,16 @@ class Tree:
         return self.rows[self._numbers[path]] if path in self._numbers else None
 
     def set_listing(self, folder: str, entries: Iterable[Entry]) -> None:
-        self._listings[folder] = sorted(entries, key=_order)
+        self._listings[folder] = (self.list_order or Order()).sorted(entries)
         self._rebuild()
+
+    def show_as(self, list_order: Order | None) -> None:
+        self.list_order = list_order
+        if self.root in self._listings:
+            self.set_listing(self.root, self._listings[self.root])
+
+    def is_open(self, row: Row) -> bool:
+        return row.path in self.expanded and row.is_folder and not self.list_order
 
     def set_expanded(self, folder: str, expanded: bool) -> None:
         if expanded:
@@ -117,7 +142,7 @@ class Tree:
         while waiting:
             row = waiting.pop()
             self.rows.append(row)
-            if row.path in self.expanded and row.is_folder:
+            if self.is_open(row):
                 self.open_folders.append(row.path)
                 waiting += self._children(row.path, row.depth + 1)
         self._numbers = {row.path: number for number, row in enumerate(self.rows)}

@@ -11,6 +11,7 @@ from app.dom import Js, chord, js, shortcut
 from app.panel import Panel
 from app.paths import file_icon
 from app.repositories import STATUS_NAMES, status_mark
+from panels.files.info import moment
 from panels.files.tree import Row, Tree
 
 ROW_HEIGHT, TOUCH_ROW_HEIGHT = 24, 38
@@ -20,12 +21,13 @@ TYPING_PAUSE = 0.8
 
 class TreeView:
     def __init__(
-        self, panel: Panel, tree: Tree, changed: Callable[[], None], open_file: Callable[[str], object]
+        self, panel: Panel, tree: Tree, changed: Callable[[], None], enter: Callable[[str], None]
     ) -> None:
         self.element = element = panel.find(".tree")
         self._tree = tree
         self._changed = changed
-        self._open_file = open_file
+        self._enter = enter
+        self._open_file = panel.workbench.open_file
         self._morph = panel.workbench.morph
         self._id = panel.slot.id
         self._row_height = TOUCH_ROW_HEIGHT if js.matchMedia("(pointer: coarse)").matches else ROW_HEIGHT
@@ -83,35 +85,41 @@ class TreeView:
 
     def _row(self, number: int, row: Row) -> h.Element:
         tree, entry = self._tree, row.entry
-        is_open = row.is_folder and row.path in tree.expanded
+        is_open, is_list = tree.is_open(row), tree.list_order is not None
         status = self.statuses.get(row.path)
+        size = byte_size(entry.size) if entry.kind == "file" else ""
+        modified = moment(entry.mtime_ms) if is_list else ""
+        # A row's text is its name alone. The style sheet draws the rest, and this is how it is read out.
+        facts = [entry.link and f"links to {entry.link}", status and STATUS_NAMES[status]]
+        facts += [size, modified] * is_list
         attributes: dict[str, h.Attribute] = {
             "id": self._row_id(row.path),
             "class": ["tree-row", {"current": row.path == tree.current}],
             "role": "treeitem",
             "aria-label": entry.name,
-            "aria-description": status and STATUS_NAMES[status],
+            "aria-description": ", ".join(filter(None, facts)) or None,
             "aria-level": row.depth + 1,
             "aria-posinset": row.position,
             "aria-setsize": row.siblings,
             "aria-selected": str(row.path in tree.selected).lower(),
-            "aria-expanded": str(is_open).lower() if row.is_folder else None,
+            "aria-expanded": str(is_open).lower() if row.is_folder and not is_list else None,
             "data-row": number,
             "draggable": "true",
             "style": f"top: {number * self._row_height}px; --depth: {row.depth}",
             "title": entry.name,
         }
         if row.is_folder:
-            symbols = icon("chevron-down" if is_open else "chevron-right") + icon(
-                "folder-open" if is_open else "folder", "folder"
-            )
+            arrow = icon("chevron-down" if is_open else "chevron-right")
+            symbol = icon("folder-open" if is_open else "folder", "folder")
         else:
-            symbols = icon("") + icon("file-symlink" if entry.link else file_icon(entry.name))
+            arrow, symbol = icon(""), icon("file-symlink" if entry.link else file_icon(entry.name))
         return h.div(attributes)[
-            symbols,
-            h.span(".clipped")[entry.name, entry.link and h.span(".muted")[f" → {entry.link}"]],
-            entry.kind == "file" and h.span(".size")[byte_size(entry.size)],
+            not is_list and arrow,
+            symbol,
+            h.span(".clipped")[entry.name, entry.link and h.span(".muted", data_fact=f" → {entry.link}")],
             status and status_mark(status, row.is_folder),
+            h.span(".size", data_fact=size),
+            is_list and h.span(".modified", data_fact=modified),
         ]
 
     def _on_click(self, event: Js) -> object:
@@ -131,7 +139,10 @@ class TreeView:
     def _activate(self, row: Row) -> object:
         if not row.is_folder:
             return self._open_file(row.path)
-        self._tree.set_expanded(row.path, row.path not in self._tree.expanded)
+        if self._tree.list_order:
+            self._enter(row.path)
+        else:
+            self._tree.set_expanded(row.path, row.path not in self._tree.expanded)
         return None
 
     def _on_key(self, event: Js) -> object:
@@ -141,7 +152,7 @@ class TreeView:
             (tree.select_up_to if event.shiftKey else tree.select)(target.path)
         elif row and pressed == "Enter":
             opening = self._activate(row)
-        elif row and row.is_folder and pressed in ("ArrowLeft", "ArrowRight"):
+        elif row and row.is_folder and pressed in ("ArrowLeft", "ArrowRight") and not tree.list_order:
             tree.set_expanded(row.path, pressed == "ArrowRight")
         elif row and pressed == " ":
             tree.toggle_selected(row.path)
@@ -169,7 +180,7 @@ class TreeView:
             "Home": -here,
             "End": len(tree.rows),
         }
-        is_open = row and row.is_folder and row.path in tree.expanded
+        is_open = row and tree.is_open(row)
         if key == "ArrowLeft" and row and not is_open:
             return tree.row(posixpath.dirname(row.path))
         if key == "ArrowRight" and is_open:

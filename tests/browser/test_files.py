@@ -1,9 +1,15 @@
+import shutil
 import zipfile
 from pathlib import Path
 
+from tests.browser.test_accessibility import AXE, SERIOUS
 from tests.browser.workbench import Workbench, expect
 
 MARKUP = "<img src=x onerror=alert(1)>\r.txt"
+SPOOLED = """async () => {
+  const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle("pinion-downloads");
+  return Array.fromAsync(folder.values(), async (handle) => (await handle.getFile()).size);
+}"""
 
 
 def answer(app, text):
@@ -41,7 +47,11 @@ def test_managing_files(page):
     page.get_by_role("tree").press("End")
     expect(page.locator(".tree-row.current")).to_contain_text("<img src=x")
     page.keyboard.press("Delete")
-    app.press("Delete", app.dialog)
+    expect(page.get_by_role("treeitem")).to_have_count(3)
+    app.press("Undo", app.toasts)
+    expect(page.get_by_role("treeitem")).to_have_count(4)
+    assert app.read(MARKUP) == b"markup"
+    page.get_by_role("tree").press("Delete")
     expect(page.get_by_role("treeitem")).to_have_count(3)
     assert app.sh("ls . docs") == ".:\ndocs\n\ndocs:\nb.txt\ntaken.txt\n"
 
@@ -51,6 +61,42 @@ def test_managing_files(page):
     page.keyboard.press("End")
     expect(app.row("3000")).to_be_in_viewport()
     assert page.get_by_role("treeitem").count() < 100
+    find_the_way(app)
+
+
+def find_the_way(app):
+    """The path field, the list, favourites, the info pane, search and the trash, all by keyboard."""
+    page, rows = app.page, app.page.get_by_role("treeitem")
+    page.evaluate(AXE.read_text())
+    page.keyboard.press("Control+L")
+    page.keyboard.type("~/docs\n")
+    expect(rows).to_have_text(["b.txt", "taken.txt"])
+    app.press("Favourite folder")
+    app.press("Show as a list")
+    app.press("Sort by size")
+    expect(rows.first).to_contain_text("taken.txt")
+    page.get_by_role("tree").press("Home")
+    page.keyboard.press("Control+I")
+    expect(page.get_by_role("group", name="Info")).to_contain_text("rw-r--r-- (644)")
+    assert page.evaluate(SERIOUS) == []
+
+    page.keyboard.press("Alt+ArrowUp")
+    expect(app.row("docs")).to_have_attribute("aria-selected", "true")
+    page.keyboard.press("Control+F")
+    page.keyboard.type("PREC")
+    expect(page.locator(".search-status")).to_have_text("1 line in 1 file")
+    assert page.evaluate(SERIOUS) == []
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(app.editor).to_have_text("precious")
+    app.press("Search in files")
+    app.press("docs", page.get_by_role("group", name="Favourites and mounts"))
+    expect(rows).to_have_count(2)
+
+    app.command("Files: Trash")
+    app.dialog.get_by_role("button", name="Restore <img").click()
+    expect(app.dialog).to_contain_text("It is empty.")
+    assert app.read(MARKUP) == b"markup"
 
 
 def drop(page, paths):
@@ -89,3 +135,16 @@ def test_uploads_replace_nothing_without_consent(page, tmp_path):
     app.press("Replace")
     expect(app.toasts).to_contain_text("Uploaded 1 file to ~/folder")
     assert app.read("folder/a.txt") == b"new"
+
+    drop(page, [shutil.make_archive(tmp_path / "packed", "zip", folder)])
+    app.press("Unpack")
+    expect(app.row("packed")).to_be_visible()
+    assert app.sh("ls packed /var/tmp") == "/var/tmp:\n\npacked:\na.txt\nblank\nempty\nlarge.bin\n"
+
+    # More than is gathered in memory.
+    app.sh("head -c 34000000 /dev/zero > packed/zeros.gz")
+    with page.expect_download() as download:
+        app.choose(app.row("packed"), "Download")
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert (archive.testzip(), archive.read("packed/large.bin")) == (None, large)
+    assert page.evaluate(SPOOLED) == [Path(download.value.path()).stat().st_size]

@@ -2,7 +2,7 @@ import stat
 import zipfile
 
 from panels.files import download
-from panels.files.tree import Tree
+from panels.files.tree import Order, Tree
 from system.protocol.files import Entry, StatFile
 
 
@@ -25,6 +25,20 @@ def paths(rows):
 
 def test_folders_come_first_and_numbers_sort_by_value():
     assert paths(sample().rows) == ["/src", "/src/lib", "/src/main.py", "/a", "/B2", "/b10", "/src.txt"]
+
+
+def test_the_list_is_flat_and_sorts_by_a_column():
+    tree = sample()
+    tree.show_as(Order("name", descending=True))
+    assert paths(tree.rows) == ["/src", "/src.txt", "/b10", "/B2", "/a"]
+    listing = [Entry("a", "file", 5, 0, 2), Entry("b", "file", 40, 0, 1), Entry("c", "file", 5, 0, 3)]
+    tree.set_listing("/", listing + entries("d/"))
+    tree.show_as(Order("size", descending=True))
+    assert paths(tree.rows) == ["/d", "/b", "/a", "/c"]
+    tree.show_as(Order("modified", descending=True))
+    assert paths(tree.rows) == ["/d", "/c", "/a", "/b"]
+    tree.show_as(None)
+    assert paths(tree.rows) == ["/d", "/a", "/b", "/c"]
 
 
 def test_closing_a_folder_takes_the_focus_out_of_it():
@@ -61,7 +75,11 @@ async def test_a_zip_keeps_contents_modes_links_and_empty_folders(kernel, sh, fs
     found = await download.walk(kernel, {"/home/user/p": await kernel.call(StatFile("p"))})
     steps = []
     with (tmp_path / "p.zip").open("wb") as file:
-        await download.write_zip(kernel, found, "/home/user", file.write, lambda *step: steps.append(step))
+
+        async def write(block):
+            file.write(block)
+
+        await download.write_zip(kernel, found, "/home/user", write, lambda *step: steps.append(step))
     assert [sum(column) for column in zip(*steps, strict=True)] == [3, len(large) + 3]
     with zipfile.ZipFile(tmp_path / "p.zip") as archive:
         modes = {member.filename: stat.filemode(member.external_attr >> 16) for member in archive.infolist()}
