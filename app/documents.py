@@ -1,13 +1,16 @@
 """Shows a user's Markdown file, with its HTML cleaned and its images read from the workspace."""
 
+import asyncio
 import base64
 import posixpath
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 import htpy as h
+from pyodide.ffi import JsException
 
-from app.dom import Js, create, js_value
+from app.dom import Js, create, js_value, load_library, load_style
 from app.highlighting import highlight_blocks
 from app.markdown import WEB_SCHEMES
 from app.paths import MEDIA_TYPES, extension, resolved
@@ -57,7 +60,8 @@ CLEANING = {
     "ALLOW_ARIA_ATTR": False,
     "RETURN_DOM_FRAGMENT": True,
 }
-KEPT_CLASSES = ("language-", "fragment", "columns")
+KEPT_CLASSES = ("language-", "fragment", "columns", "math", "norun")
+LONGEST_FORMULA = 10_000
 
 
 def clean(library: Js, html: str) -> Js:
@@ -87,14 +91,51 @@ def clean(library: Js, html: str) -> Js:
 
 
 async def complete(root: Js, workbench: "Workbench", path: str) -> None:
-    """Colour the code under `root`, and fill in the images that the document at `path` names."""
+    """Colour the code under `root`, typeset its formulas, and fill in the images that the document at `path` names."""
     for image in root.querySelectorAll("img[data-image]"):
         source = linked_path(image.dataset.image, posixpath.dirname(path))
         try:
             image.src = image_url(source, (await workbench.files.read(source, LARGEST_IMAGE)).data)
         except CallError as error:
             image.replaceWith(_absent_image(image.alt, source, str(error)))
+    await _typeset(root)
     await highlight_blocks(root)
+
+
+async def _typeset(root: Js) -> None:
+    for code in root.querySelectorAll("pre > code.language-math"):
+        code.parentElement.replaceWith(create(h.span(".math.math-block")[code.textContent]))
+    if not (formulas := list(root.querySelectorAll(".math"))):
+        return
+    library, _ = await asyncio.gather(load_library("maths"), load_style("vendor/maths.css"))
+    for formula in formulas:
+        tex, is_block = formula.textContent, formula.classList.contains("math-block")
+        try:
+            if len(tex) <= LONGEST_FORMULA:
+                library.temml.render(tex, formula, displayMode=is_block, throwOnError=True)
+        except JsException as error:
+            formula.textContent, formula.title = tex, error.message
+            formula.classList.add("math-wrong")
+        for labelled in formula.querySelectorAll("[id]"):
+            labelled.removeAttribute("id")
+
+
+async def current_text(workbench: "Workbench", path: str, limit: int) -> str:
+    """What an open editor holds for `path`, saved or not, or else the file."""
+    draft = workbench.grid.find("editor", path=path) and workbench.drafts.load(path)
+    if draft and len(draft.text) <= limit:
+        return draft.text
+    return (await workbench.files.read(path, limit)).data.decode(errors="replace")
+
+
+async def follow_text(workbench: "Workbench", path: str, refresh: Callable[[], Awaitable[object]]) -> None:
+    """As `Files.follow`, and also when the unsaved text changes."""
+    stale = asyncio.Event()
+    disconnect = workbench.drafts.changed.connect(lambda edited: stale.set() if edited == path else None)
+    try:
+        await workbench.files.follow(path, refresh, stale)
+    finally:
+        disconnect()
 
 
 def image_url(path: str, content: bytes) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
+from app.signal import Signal
 from app.storage import Record, Storage
 
 PREFIX = "draft:"
@@ -18,6 +19,8 @@ class Draft:
 class Drafts:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
+        # Tells the path.
+        self.changed: Signal[[str]] = Signal()
 
     def paths(self) -> list[str]:
         stored = self._storage.keys()
@@ -34,6 +37,7 @@ class Drafts:
 
     def save(self, path: str, draft: Draft) -> None:
         self._record(path).save(asdict(draft))
+        self.changed.emit(path)
 
     def move(self, source: str, target: str) -> None:
         if draft := self.load(source):
@@ -42,6 +46,7 @@ class Drafts:
 
     def remove(self, path: str) -> None:
         self._record(path).remove()
+        self.changed.emit(path)
 
     def _record(self, path: str) -> Record:
         return Record(self._storage, PREFIX + path, f"the unsaved text of {path}")

@@ -41,9 +41,11 @@ class Files:
     async def paths_under(self, folder: str, limit: int) -> list[str]:
         return await self._kernel.call(ListTree(folder, limit, UNSEARCHED))
 
-    async def follow(self, path: str, refresh: Callable[[], Awaitable[object]]) -> None:
-        """Call `refresh` once `path` is watched, and again after it changes, until this is cancelled."""
-        stale = asyncio.Event()
+    async def follow(
+        self, path: str, refresh: Callable[[], Awaitable[object]], alarm: asyncio.Event | None = None
+    ) -> None:
+        """Call `refresh` once `path` is watched, and again after it changes or `alarm` is set, until cancelled."""
+        stale = alarm or asyncio.Event()
         watching = asyncio.ensure_future(self._watch(path, lambda _: stale.set()))
         try:
             while True:

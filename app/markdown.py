@@ -11,6 +11,8 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup
 
+from app.maths import maths
+
 WEB_SCHEMES = ("https://", "http://", "mailto:")
 # Lines of YAML between two rows of dashes. The first must be a setting, or this is a rule and a slide.
 FRONT_MATTER = re.compile(
@@ -20,8 +22,9 @@ SETTING = re.compile(r"^([\w-]+):[ \t]*(.*)", re.MULTILINE)
 
 
 def new_parser(*, html: bool) -> MarkdownIt:
-    """GitHub's dialect. With `html`, the output is unsafe until `app.documents` has cleaned it."""
-    return MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"])
+    """GitHub's dialect. With `html` it has maths too, and the output is unsafe until `app.documents` has cleaned it."""
+    parser = MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"])
+    return parser.use(maths) if html else parser
 
 
 def split_front_matter(text: str) -> tuple[dict[str, str], str]:

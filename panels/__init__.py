@@ -4,6 +4,10 @@ from app.registry import Area, PanelType
 
 PROSE = "static/css/prose.css"
 SOURCE_CONTROL = "static/css/source-control.css"
+RUNTIME = "static/css/runtime.css"
+
+# It lies over the grid, and is not in it.
+PET = "panels.pet.pet:Pet"
 
 PANELS = (
     PanelType("home", "Home", "house", "panels.home:Home", styles=("static/css/home.css",)),
@@ -37,20 +41,33 @@ PANELS = (
         styles=(PROSE, "static/css/agent.css"),
     ),
     PanelType(
+        "runner", "Launcher", "rocket", "panels.runner.panel:Runner", styles=("static/css/runner.css",)
+    ),
+    PanelType(
         "deck",
         "Deck",
         "presentation",
         "panels.deck.panel:DeckPanel",
         several=True,
-        styles=("vendor/reveal.css", PROSE, "static/css/deck.css"),
+        styles=("vendor/reveal.css", PROSE, "static/css/slides.css", "static/css/deck.css"),
         libraries=("reveal", "purify"),
+    ),
+    PanelType("runtime", "Runtime", "activity", "panels.runtime.panel:Runtime", styles=(RUNTIME,)),
+    PanelType(
+        "task",
+        "Task",
+        "list-checks",
+        "panels.task:TaskPanel",
+        Area.BOTTOM,
+        launchable=False,
+        styles=(RUNTIME,),
     ),
     PanelType(
         "settings",
         "Settings",
         "settings",
         "panels.settings.panel:SettingsPanel",
-        styles=("static/css/settings.css",),
+        styles=("static/css/settings.css", "static/css/setup.css"),
     ),
     PanelType(
         "editor",
@@ -74,7 +91,7 @@ PANELS = (
         "preview",
         "Preview",
         "eye",
-        "panels.preview:Preview",
+        "panels.preview.panel:Preview",
         file_title="Preview {}",
         launchable=False,
         styles=(PROSE, "static/css/preview.css"),

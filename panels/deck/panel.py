@@ -1,28 +1,32 @@
-"""Shows the tour, or a workspace file that it follows as it changes."""
+"""Shows the tour, or a workspace file that it follows as it is edited."""
 
 import posixpath
+from collections import defaultdict
 from functools import partial
 
 import htpy as h
 
 from app import documents
 from app.components import Command, notice, tool
-from app.dom import Js, chord, create, fill, js, js_value, site_url
-from app.errors import UserError
+from app.dom import Js, chord, create, fill, js, js_value, make_blob, save_blob
 from app.notices import explain
 from app.palette import Offer, Palette
 from app.panel import Panel
 from app.paths import HOME, MARKDOWN, abbreviated
-from panels.deck.slides import Slide, parse_deck
+from panels.deck import export
+from panels.deck.drawing import choose_palette, slide_element
+from panels.deck.looks import THEMES, theme_named
+from panels.deck.running import Runner, add_run_buttons
+from panels.deck.slides import Deck, Slide, parse_deck
 from system.protocol.client import CallError
 
 TOUR = "static/slides.md"
 LARGEST_DECK = 1_000_000
-SLIDE_WIDTH, SLIDE_HEIGHT = 1280, 720
+EMPTY = Slide("<p>This file is empty. Separate slides with a line of ---.</p>")
 REVEAL_OPTIONS = {
     "embedded": True,
-    "width": SLIDE_WIDTH,
-    "height": SLIDE_HEIGHT,
+    "width": 1280,
+    "height": 720,
     "margin": 0.02,
     "minScale": 0.05,
     "maxScale": 8,
@@ -44,25 +48,18 @@ class DeckPanel(Panel):
     _reveal: Js = None
 
     async def start(self) -> None:
-        self._slides: list[Slide] = []
-        self._text = ""
+        self._path = str(self.slot.state.get("path") or "")
+        self._folder = posixpath.dirname(self._path) or HOME
+        self._deck, self._text = Deck(), ""
+        # For each slide, its element, and its column and row.
+        self._frames: list[Js] = []
+        self._places: list[tuple[int, int]] = []
+        self._runner = Runner(self, self._folder)
         fill(self.root, _skeleton())
         self._stage = self.find(".deck-stage")
-        self._buttons = {
-            "choose": self._choose_file,
-            "previous": lambda: self._reveal.prev(),
-            "next": lambda: self._reveal.next(),
-            "overview": lambda: self._reveal.toggleOverview(),
-            "notes": self._toggle_notes,
-            "full-screen": self._toggle_full_screen,
-        }
-        self.scope.actions(self.root, {name: partial(self._press, name) for name in self._buttons})
-        self.scope.listen(self.root, "keydown", self._on_key)
-        self.scope.listen(self.root, "click", self._on_click)
-        for event in ("slidechanged", "overviewshown", "overviewhidden"):
-            self.scope.listen(self._stage, event, lambda _: self._show_position())
+        self._listen()
 
-        self._fill(await self._read())
+        fresh = self._fill(await self._read())
         reveal = self.slot.libraries["reveal"].Reveal.new(self.find(".reveal"), js_value(REVEAL_OPTIONS))
         await reveal.initialize()
         self._reveal = reveal
@@ -70,35 +67,75 @@ class DeckPanel(Panel):
         observer = js.ResizeObserver.new(self.scope.callback(lambda *_: reveal.layout()))
         observer.observe(self._stage)
         self.scope.defer(lambda: observer.disconnect())
+        await self._settle(fresh, int(self.slot.state.get("slide", 0)))
         if self._path:
-            self.scope.spawn(self.workbench.files.follow(self._path, self._reload))
-        await self._settle()
+            self.scope.spawn(documents.follow_text(self.workbench, self._path, self._reload))
 
-    @property
-    def _path(self) -> str:
-        return str(self.slot.state.get("path") or "")
+    def _listen(self) -> None:
+        menu = self.workbench.dialogs.menu_below
+        buttons = {
+            "previous": lambda _: self._reveal.prev(),
+            "next": lambda _: self._reveal.next(),
+            "overview": lambda _: self._reveal.toggleOverview(),
+            "notes": lambda _: self._toggle_notes(),
+            "full-screen": lambda _: self._toggle_full_screen(),
+            "theme": lambda anchor: menu(anchor, self._theme_commands()),
+            "more": lambda anchor: menu(anchor, self._file_commands()),
+            "run": self._runner.press,
+        }
+
+        def press(name: str, element: Js) -> object:
+            return buttons[name](element) if self._reveal else None
+
+        self.scope.actions(self.root, {name: partial(press, name) for name in buttons})
+        self.scope.listen(self.root, "keydown", self._on_key)
+        self.scope.listen(
+            self.root, "click", partial(documents.follow_link, workbench=self.workbench, folder=self._folder)
+        )
+        for event in ("slidechanged", "overviewshown", "overviewhidden"):
+            self.scope.listen(self._stage, event, lambda _: self._show_position())
+        self.scope.listen(self._stage, "load", lambda _: self._mark_overflow(), capture=True)
 
     def focus(self) -> None:
         self._stage.focus()
 
     def commands(self) -> list[Command]:
         return [
-            Command("Present a File…", self._choose_file, "folder-open"),
             Command("Full Screen", self._toggle_full_screen, "maximize", "F"),
-            Command("Overview", self._buttons["overview"], "layout-grid", "O"),
+            Command("Overview", lambda: self._reveal.toggleOverview(), "layout-grid", "O"),
             Command("Speaker Notes", self._toggle_notes, "sticky-note", "S"),
+            Command("Run the Code on This Slide", self._run_first_block, "play", "R"),
+            *self._file_commands(),
+            *(command.under("Theme") for command in self._theme_commands()),
         ]
 
-    def _press(self, name: str, _: Js) -> object:
-        return self._buttons[name]() if self._reveal else None
+    def _file_commands(self) -> list[Command]:
+        edit = partial(self.workbench.grid.show_beside, self.slot, "editor", path=self._path)
+        return [
+            *([Command("Edit Beside the Slides", edit, "pencil")] if self._path else []),
+            Command("Present a File…", self._choose_file, "folder-open"),
+            Command("Export as HTML", self._export, "download"),
+            Command("Print, or Save as PDF…", self._print, "printer"),
+        ]
+
+    def _theme_commands(self) -> list[Command]:
+        def choose(name: str) -> None:
+            self.slot.remember(theme=name)
+            self._apply_theme()
+            self._mark_overflow()
+
+        chosen = self.slot.state.get("theme", "")
+        return [
+            Command(
+                name.title() or "The File’s Own", partial(choose, name), "check" if name == chosen else ""
+            )
+            for name in ("", *THEMES)
+        ]
 
     async def _read(self) -> str:
         if self._path:
-            return (await self.workbench.files.read(self._path, LARGEST_DECK)).data.decode(errors="replace")
-        response = await js.fetch(site_url(TOUR))
-        if not response.ok:
-            raise UserError(f"Could not load the tour: the site answered {response.status}.")
-        return str(await response.text())
+            return await documents.current_text(self.workbench, self._path, LARGEST_DECK)
+        return await export.site_text(TOUR)
 
     async def _reload(self) -> None:
         try:
@@ -107,42 +144,84 @@ class DeckPanel(Panel):
             fill(self.find(".deck-problem"), notice("warning", explain(error)))
             return
         if text != self._text or self.find(".deck-problem .notice"):
-            self._fill(text)
+            number = self._number
+            fresh = self._fill(text)
             self._reveal.sync()
-            await self._settle()
+            await self._settle(fresh, number)
 
-    def _fill(self, text: str) -> None:
-        self._text = text
-        deck = parse_deck(text)
-        self._slides = deck.slides or [
-            Slide("<p>This file is empty. Separate slides with a line of ---.</p>", "")
-        ]
-        sections = [create(h.section[h.div(".slide.prose")]) for _ in self._slides]
-        for section, slide in zip(sections, self._slides, strict=True):
-            section.firstChild.append(documents.clean(self.slot.libraries["purify"], slide.html))
-        self.find(".slides").replaceChildren(*sections)
-        self.find(".deck-title").textContent = deck.title or abbreviated(self._path)
-        unreadable = "This file is not all UTF-8. What could not be read shows as \ufffd."
-        fill(self.find(".deck-problem"), "\ufffd" in text and notice("warning", unreadable))
+    def _fill(self, text: str) -> list[Js]:
+        """Gives the new elements. A slide that has not changed keeps its own, with its images and output."""
+        unused: dict[Slide, list[Js]] = defaultdict(list)
+        for slide, frame in zip(self._deck.slides, self._frames, strict=True):
+            unused[slide].append(frame)
+        self._text, self._deck = text, parse_deck(text)
+        self._deck.slides = self._deck.slides or [EMPTY]
+        self._frames, self._places, fresh = [], [], []
+        columns: list[list[Js]] = []
+        for slide in self._deck.slides:
+            if not unused[slide]:
+                fresh.append(slide_element(self.slot.libraries["purify"], slide))
+                add_run_buttons(fresh[-1])
+            self._frames.append(unused[slide].pop(0) if unused[slide] else fresh[-1])
+            columns += [] if slide.is_below else [[]]
+            self._places.append((len(columns) - 1, len(columns[-1])))
+            columns[-1].append(_section(self._frames[-1]))
+            if page := self._frames[-1].querySelector(".slide-page"):
+                page.textContent = len(self._frames)
+        self.find(".slides").replaceChildren(
+            *(each[0] if len(each) == 1 else _section(*each) for each in columns)
+        )
+        self._runner.stop_if_gone()
+        self._apply_theme()
+        self.find(".deck-title").textContent = self._deck.title or abbreviated(self._path)
+        fill(self.find(".deck-problem"), _remarks(self._deck, text))
+        return fresh
 
-    async def _settle(self) -> None:
-        """Go back to the slide that was showing, then add images and colours."""
-        self._reveal.slide(min(int(self.slot.state.get("slide", 0)), len(self._slides) - 1))
+    def _apply_theme(self) -> None:
+        theme = theme_named(str(self.slot.state.get("theme") or self._deck.theme)) or "pinion"
+        palette = THEMES[theme] or js.document.documentElement.getAttribute("data-theme") or "dark"
+        self._stage.dataset.slides, self._stage.dataset.palette = theme, THEMES[theme]
+        for frame in self._frames:
+            choose_palette(frame, palette)
+
+    async def _settle(self, fresh: list[Js], number: int) -> None:
+        """Go back to the slide that was showing, then add images, colours and formulas."""
+        self._go(number)
         self._show_position()
-        await documents.complete(self._stage, self.workbench, self._path or f"{HOME}/")
-        self._show_position()
+        for frame in fresh:
+            await documents.complete(frame, self.workbench, self._path or f"{HOME}/")
+        self._mark_overflow()
+
+    def _go(self, number: int) -> None:
+        self._reveal.slide(*self._places[min(number, len(self._places) - 1)])
+
+    @property
+    def _number(self) -> int:
+        indices = self._reveal.getIndices()
+        place = indices.h, indices.v or 0
+        return self._places.index(place) if place in self._places else len(self._places) - 1
 
     def _show_position(self) -> None:
         if not self._reveal:
             return
-        index = self._reveal.getIndices().h
-        self.slot.remember(slide=index)
-        self.find(".deck-position").textContent = f"{index + 1} / {len(self._slides)}"
-        content = self._reveal.getCurrentSlide().firstChild
-        self.find(".deck-overflow").hidden = content.scrollHeight <= content.clientHeight + 1
+        number = self._number
+        self.slot.remember(slide=number)
+        self.find(".deck-position").textContent = f"{number + 1} / {len(self._frames)}"
         self.find("[data-action=overview]").ariaPressed = str(self._reveal.isOverview()).lower()
-        notes = self._slides[index].notes or "<p>This slide has no notes.</p>"
+        notes = self._deck.slides[number].notes or "<p>This slide has no notes.</p>"
         self.find(".deck-notes").replaceChildren(documents.clean(self.slot.libraries["purify"], notes))
+        self._mark_overflow()
+
+    def _mark_overflow(self) -> None:
+        """Only the slides near the present one are laid out, and so can be measured."""
+        if not self._reveal:
+            return
+        current = self._frames[self._number]
+        for frame in self._frames if self._reveal.isOverview() else [current]:
+            slide = frame.querySelector(".slide")
+            spill = max(slide.scrollHeight - slide.clientHeight, slide.scrollWidth - slide.clientWidth)
+            frame.classList.toggle("overflows", spill > 1)
+        self.find(".deck-overflow").hidden = not current.classList.contains("overflows")
 
     def _toggle_notes(self) -> None:
         notes = self.find(".deck-notes")
@@ -156,6 +235,10 @@ class DeckPanel(Panel):
             await self._stage.requestFullscreen()
             self.focus()
 
+    def _run_first_block(self) -> None:
+        if button := self._frames[self._number].querySelector("[data-action=run]"):
+            self._runner.press(button)
+
     async def _choose_file(self) -> None:
         present = Offer(
             "Find a Markdown file to present",
@@ -164,22 +247,31 @@ class DeckPanel(Panel):
         )
         await Palette(self.workbench, present).run("")
 
-    def _on_click(self, event: Js) -> object:
-        return documents.follow_link(event, self.workbench, posixpath.dirname(self._path) or HOME)
+    async def _export(self) -> None:
+        name = posixpath.splitext(posixpath.basename(self._path or TOUR))[0]
+        html = await export.standalone(self._stage, self._deck.title or name)
+        save_blob(f"{name}.html", make_blob([html.encode(errors="replace")], "text/html"))
+
+    async def _print(self) -> None:
+        html = await export.standalone(self._stage, self._deck.title or self.slot.title, scripted=False)
+        await export.print_document(self.root, html)
 
     def _on_key(self, event: Js) -> object:
         reveal, pressed = self._reveal, chord(event)
         if not reveal or (pressed in (" ", "Enter") and event.target.closest("button, a, summary")):
             return None
+        if pressed in ("ArrowUp", "ArrowDown") and event.target.closest(".run-output, .deck-notes"):
+            return None
+        across = {"ArrowLeft": reveal.left, "ArrowRight": reveal.right}
         handlers = {
-            **dict.fromkeys(("ArrowRight", "ArrowDown", "PageDown", " ", "N"), self._buttons["next"]),
-            **dict.fromkeys(("ArrowLeft", "ArrowUp", "PageUp", "Shift+ ", "P"), self._buttons["previous"]),
+            **dict.fromkeys(("ArrowRight", "ArrowDown", "PageDown", " ", "N"), reveal.next),
+            **dict.fromkeys(("ArrowLeft", "ArrowUp", "PageUp", "Shift+ ", "P"), reveal.prev),
             **dict.fromkeys(("Escape", "Enter"), lambda: reveal.toggleOverview(False)),
-            "Home": lambda: reveal.slide(0),
-            "End": lambda: reveal.slide(len(self._slides) - 1),
-            "O": self._buttons["overview"],
-            "S": self._toggle_notes,
-            "F": self._toggle_full_screen,
+            **{f"Shift+{key}": move for key, move in across.items()},
+            **({**across, "ArrowUp": reveal.up, "ArrowDown": reveal.down} if reveal.isOverview() else {}),
+            "Home": partial(self._go, 0),
+            "End": partial(self._go, len(self._places)),
+            **{command.keys: command.run for command in self.commands() if command.keys},
         }
         if pressed not in handlers:
             return None
@@ -187,18 +279,33 @@ class DeckPanel(Panel):
         return handlers[pressed]()
 
 
+def _section(*children: Js) -> Js:
+    section = create(h.section)
+    section.append(*children)
+    return section
+
+
+def _remarks(deck: Deck, text: str) -> h.Node:
+    if "\ufffd" in text or "\0" in text:
+        return notice("warning", "This file is not all UTF-8. What could not be read shows as \ufffd.")
+    if deck.theme and not theme_named(deck.theme):
+        return notice("info", f"There is no theme “{deck.theme}”. There are: {', '.join(THEMES)}.")
+    return deck.has_own_styles and notice("info", "This deck’s own style sheets are not applied.")
+
+
 def _skeleton() -> h.Node:
     toolbar = h.div(".toolbar")[
         h.span(".deck-title.clipped.muted"),
         h.span(".spacer"),
-        h.span(".deck-overflow", hidden=True)["This slide overflows"],
+        h.span(".deck-overflow.clipped", hidden=True)["This slide overflows"],
         tool("Previous slide", "previous", "chevron-left"),
         h.span(".deck-position", aria_live="polite"),
         tool("Next slide", "next", "chevron-right"),
         tool("Overview (O)", "overview", "layout-grid", aria_pressed="false"),
         tool("Speaker notes (S)", "notes", "sticky-note", aria_pressed="false"),
         tool("Full screen (F)", "full-screen", "maximize"),
-        tool("Present a file", "choose", "folder-open"),
+        tool("Theme of the slides", "theme", "palette", aria_haspopup="menu"),
+        tool("Export, print or open", "more", "ellipsis", aria_haspopup="menu"),
     ]
     stage = h.div(".deck-stage", tabindex="0", role="group", aria_label="Slides")[
         h.div(".reveal")[h.div(".slides")]

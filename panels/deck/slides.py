@@ -1,4 +1,4 @@
-"""Splits a Markdown document into slides, as reveal-md and Marp write them."""
+"""Reads a Markdown document as a deck: each slide's markup, notes and look."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,77 +6,142 @@ from dataclasses import dataclass, field
 from markdown_it.token import Token
 
 from app.markdown import new_parser, split_front_matter
+from app.maths import QUOTED
+from panels.deck.looks import MARP_DIRECTIVES, Backdrop, Look, backdrop, from_reveal, look_of
+from panels.deck.sections import split_sections
 
-SEPARATOR = re.compile(r"-{2,}[ \t]*")
-NOTES = re.compile(r"notes?:[ \t]*", re.IGNORECASE)
 COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.DOTALL)
-# A comment that instructs Marp or reveal.js, rather than the speaker.
-DIRECTIVE = re.compile(r"\s*(?:\.(?:slide|element)\b|fit\s*$|_?[a-z][A-Za-z]*:\s)")
-OPAQUE_HTML = ("<!--", "<pre", "<style", "<script", "<textarea")
+ASIDE = re.compile(r"""<aside class=["']notes["']>(.*?)(?:</aside>|\Z)""", re.DOTALL)
+DIRECTIVE = re.compile(r"^[ \t]*(_?)(\w+):[ \t]*(.*)", re.MULTILINE)
+# Comments for other tools, which the speaker has no use for.
+SILENT = re.compile(r"fit\Z|\.element\b|prettier-ignore|markdownlint-")
+FRAGMENT = re.compile(r"<!--\s*\.element\b[^>]*\bfragment\b")
 # Marp puts sizes and filters in an image's description.
 IMAGE_SIZE = re.compile(r"\b(w|h)(?:idth|eight)?:(\d+)(?:px)?")
+REVEAL_NUMBERS = re.compile(r"^\s+slideNumber:[ \t]*(?!false)\S", re.MULTILINE)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Slide:
     # Neither is safe to show before `app.documents.clean`.
     html: str
-    notes: str
+    notes: str = ""
+    look: Look = field(default_factory=Look)
+    # Whether it goes under the slide before it.
+    is_below: bool = False
 
 
 @dataclass
 class Deck:
     title: str = ""
+    theme: str = ""
     slides: list[Slide] = field(default_factory=list)
+    has_own_styles: bool = False
 
 
 def parse_deck(text: str) -> Deck:
     settings, body = split_front_matter(text)
     parser = new_parser(html=True)
-    lines = body.split("\n")
     # Reference links may be defined on any slide, so all slides share this environment.
-    environment: dict[str, object] = {}
+    environment: dict[str, object] = {QUOTED: settings.get("marp") != "true"}
+    whole = parser.parse(body, environment)
+    for comment in _comments(whole):
+        settings |= {
+            name: value for name, value in _directives(comment).items() if name in ("theme", "headingDivider")
+        }
     # To a parser that knows HTML, a fence straight after a tag is part of that tag's block.
-    literal = _literal_lines(parser.parse(body, environment) + new_parser(html=False).parse(body))
-    marks_notes = settings.get("marp") != "true"
+    hidden_code = [token for token in new_parser(html=False).parse(body) if token.type == "fence"]
 
-    sections: list[tuple[list[str], list[str]]] = [([], [])]
-    for number, line in enumerate(lines):
-        content, notes = sections[-1]
-        if number not in literal and SEPARATOR.fullmatch(line):
-            sections.append(([], []))
-        elif marks_notes and number not in literal and not notes and (marker := NOTES.match(line)):
-            notes.append(line[marker.end() :])
-        else:
-            (notes or content).append(line)
-
-    deck = Deck(settings.get("title", ""))
-    for content, notes in sections:
-        tokens = parser.parse("\n".join(content), environment)
-        if tokens or notes:
-            _size_images(tokens)
-            html = parser.renderer.render(tokens, parser.options, environment)
-            spoken = "\n\n".join([*_comments(tokens), "\n".join(notes)])
-            deck.slides.append(Slide(html, parser.render(spoken, environment)))
+    deck = Deck(
+        settings.get("title", ""), settings.get("theme", "default" if settings.get("marp") == "true" else "")
+    )
+    deck.has_own_styles = "style" in settings or any(
+        token.content.startswith("<style") for token in whole if token.type == "html_block"
+    )
+    directives = dict(settings)
+    if REVEAL_NUMBERS.search(text[: len(text) - len(body)]):
+        directives["paginate"] = "true"
+    for section in split_sections(body.split("\n"), whole + hidden_code, settings):
+        tokens = parser.parse("\n".join(section.content), environment)
+        if not (tokens or section.notes):
+            continue
+        spoken = _take_asides(tokens)
+        for comment in _comments(tokens):
+            directives |= (found := _directives(comment))
+            spoken += [] if found or SILENT.match(comment) or comment.startswith(".slide") else [comment]
+        # A name with an underscore holds for this slide only.
+        own = {name[1:]: directives.pop(name) for name in list(directives) if name.startswith("_")}
+        look = look_of(directives | own, _take_backdrops(tokens))
+        _mark_fragments(tokens)
+        tokens = [each for token in tokens for each in _with_run_mark(token)]
+        html = parser.renderer.render(tokens, parser.options, environment)
+        notes = parser.render("\n\n".join([*spoken, "\n".join(section.notes)]), environment)
+        deck.slides.append(Slide(html, notes, look, section.is_below and bool(deck.slides)))
     return deck
 
 
-def _literal_lines(tokens: list[Token]) -> set[int]:
-    """The numbers of the lines in code and comments, where a row of dashes is only text."""
-    literal: set[int] = set()
-    for token in tokens:
-        is_opaque = token.type == "html_block" and token.content.lstrip().lower().startswith(OPAQUE_HTML)
-        if token.map and (token.type in ("fence", "code_block") or is_opaque):
-            literal.update(range(*token.map))
-    return literal
-
-
 def _comments(tokens: list[Token]) -> list[str]:
-    blocks = (token.content for token in tokens if token.type == "html_block")
-    return [text.strip() for block in blocks for text in COMMENT.findall(block) if not DIRECTIVE.match(text)]
+    markup = (each for token in tokens for each in token.children or [token] if each.type.startswith("html_"))
+    return [text.strip() for each in markup for text in COMMENT.findall(each.content)]
 
 
-def _size_images(tokens: list[Token]) -> None:
-    for image in (child for token in tokens for child in token.children or () if child.type == "image"):
-        for dimension, pixels in IMAGE_SIZE.findall(image.content):
-            image.attrSet("width" if dimension == "w" else "height", pixels)
+def _directives(comment: str) -> dict[str, str]:
+    if comment.startswith(".slide"):
+        return from_reveal(comment)
+    found = [
+        (mark + name, value) for mark, name, value in DIRECTIVE.findall(comment) if name in MARP_DIRECTIVES
+    ]
+    return {name: value.strip().strip("\"'") for name, value in found}
+
+
+def _take_asides(tokens: list[Token]) -> list[str]:
+    """Remove reveal.js's notes. One with a blank line in it spans several tokens."""
+    notes: list[str] = []
+    kept, is_inside = [], False
+    for token in tokens:
+        if is_inside:
+            notes.append(token.content.partition("</aside>")[0])
+            is_inside = "</aside>" not in token.content
+            continue
+        if token.type == "html_block" and (found := ASIDE.search(token.content)):
+            notes.append(found[1])
+            is_inside, token.content = "</aside>" not in found[0], ASIDE.sub("", token.content)
+        kept.append(token)
+    tokens[:] = kept
+    return [re.sub(r"(?m)^[ \t]+", "", note) for note in notes]
+
+
+def _take_backdrops(tokens: list[Token]) -> list[Backdrop]:
+    """Remove the images that are backgrounds, and size the others."""
+    backdrops = []
+    for number, token in enumerate(tokens):
+        children = token.children or []
+        for image in [child for child in children if child.type == "image"]:
+            if found := backdrop(str(image.attrs["src"]), image.content):
+                backdrops.append(found)
+                children.remove(image)
+            for dimension, pixels in IMAGE_SIZE.findall(image.content):
+                image.attrSet("width" if dimension == "w" else "height", pixels)
+        if token.type == "inline" and all(child.type == "softbreak" for child in children):
+            tokens[number - 1].hidden = tokens[number + 1].hidden = (
+                tokens[number - 1].type == "paragraph_open"
+            )
+    return backdrops
+
+
+def _with_run_mark(token: Token) -> list[Token]:
+    """The word `norun` after a block's language leaves its button out."""
+    if token.type != "fence" or "norun" not in token.info.split():
+        return [token]
+    opening, closing = (Token("html_block", "", 0, content=tag) for tag in ('<div class="norun">', "</div>"))
+    return [opening, token, closing]
+
+
+def _mark_fragments(tokens: list[Token]) -> None:
+    """An `.element` comment is about the block that it is in, or else the one before it."""
+    last: Token | None = None
+    for token in tokens:
+        if (token.nesting == 1 and not token.hidden) or token.type == "fence":
+            last = token
+        elif last and FRAGMENT.search(token.content) and last.type != "fence":
+            last.attrSet("class", "fragment")

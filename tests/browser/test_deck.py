@@ -1,3 +1,4 @@
+from tests.browser.test_accessibility import AXE, SERIOUS
 from tests.browser.workbench import Workbench, expect
 
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"/>'
@@ -57,3 +58,72 @@ def test_every_slide_of_the_tour_fits_and_its_commands_work(page):
     for script in scripts:
         if not script.startswith("agent "):
             assert app.sh(f"({script}) 2>&1 >/dev/null") == ""
+
+
+MARP = (
+    """---
+marp: true
+theme: gaia
+paginate: true
+---
+<!-- _class: lead -->
+![bg left:30%](p.svg)
+# Energy
+$E = mc^2$
+
+---
+<!-- _backgroundColor: black -->
+```bash
+rm p.svg; echo "left: $(ls)"
+```
+
+---
+"""
+    + "- line\n" * 30
+)
+
+
+def test_a_marp_deck_is_edited_run_exported_and_printed(page, context, tmp_path):
+    app = Workbench(page).visit("/?open=files")
+    app.write("p.svg", PICTURE)
+    app.write("talk.md", MARP)
+    app.row("talk.md").click()
+    app.press("Present as slides")
+    stage, position = page.locator(".deck-stage"), page.locator(".deck-position")
+    expect(page.locator(".present math msup")).to_have_text("c2")
+    stage.press("ArrowRight")
+    stage.press("r")
+    expect(page.get_by_role("log", name="Output")).to_have_text("left: talk.md")
+    assert app.read("p.svg") == PICTURE.encode()
+    page.emulate_media(reduced_motion="reduce")
+    page.evaluate(AXE.read_text())
+    assert page.evaluate(SERIOUS) == []
+
+    app.editor.press("Control+End")
+    page.keyboard.insert_text("\n\n---\nUnsaved")
+    expect(position).to_have_text("2 / 4")
+    expect(page.locator(".deck-overflow")).to_be_hidden()
+    stage.press("ArrowRight")
+    expect(page.locator(".deck-overflow")).to_be_visible()
+
+    with page.expect_download() as download:
+        app.command("Export as HTML")
+    download.value.save_as(tmp_path / "talk.html")
+    show, requests = context.new_page(), []
+    show.on("request", lambda request: requests.append(request.url))
+    show.goto((tmp_path / "talk.html").as_uri())
+    expect(show.locator("img")).to_have_js_property("naturalWidth", 40)
+    show.keyboard.press("ArrowRight")
+    expect(show.get_by_text("left: talk.md")).to_be_in_viewport()
+    assert requests == [show.url]
+    printed = show.pdf(prefer_css_page_size=True)
+    show.close()
+
+    app.command("Print, or Save as PDF")
+    expect(page.frame_locator(".deck-print").locator(".slide")).to_have_count(4)
+    app.write("talk.pdf", printed)
+    app.row("talk.pdf").click()
+    expect(page.locator(".preview-size")).to_contain_text("4 pages")
+    expect(page.locator(".pdf-text").first).to_contain_text("Energy")
+    app.write("talk.pdf", "not one")
+    expect(app.panel("preview")).to_contain_text("This PDF cannot be shown")

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from panels.deck.looks import Backdrop, Look, paint
 from panels.deck.slides import parse_deck
 
 DECK = "---\ntitle: 'Talk'\ntheme: black\n---\n# One\n\n---\n\nTwo\n--\nThree\n\nNote: say this\nand this\n"
@@ -71,3 +72,74 @@ def test_marp_comments_and_image_sizes():
     (slide,) = parse_deck("<!-- _class: lead -->\n![w:200 logo](a.png)\n\n<!-- Smile. -->").slides
     assert slide.notes == "<p>Smile.</p>\n"
     assert 'width="200"' in slide.html
+
+
+@pytest.mark.parametrize(
+    ("markdown", "below"),
+    [
+        ("a\n---\nb\n----\nc\n--\nd\n---\ne", [False, False, True, True, False]),
+        ("a\n--\nb\n--\nc", [False] * 3),
+        ("---\nmarp: true\n---\na\n\n---\nb\n\n----\nc\n\n***\nd\n\n--\ne", [False] * 5),
+        ("---\nmarp: true\n---\nA heading\n---\ntext", [False]),
+        ("---\nseparator: <!--s-->\nverticalSeparator: <!--v-->\n---\na\n\n---\n<!--s-->\nb\n<!--v-->\nc",
+         [False, False, True]),
+        ("---\nseparator: '^\\n===\\n$'\n---\na\n\n===\n\nb", [False] * 2),
+        ("<!-- headingDivider: 2 -->\n# a\n### b\n## c\n\n---\n## d", [False] * 3),
+        ("$$\na\n---\n$$", [False]),
+    ],
+)  # fmt: skip
+def test_where_slides_begin_and_which_go_below(markdown, below):
+    assert [slide.is_below for slide in parse_deck(markdown).slides] == below
+
+
+def test_marp_directives_last_unless_they_have_an_underscore():
+    deck = parse_deck(
+        "---\nmarp: true\npaginate: true\nfooter: 'Us'\n---\n<!--\n_class: lead toasts\n_paginate: false\n-->\n"
+        "![bg right:40% contain](a.png)\n\n---\n<!-- backgroundColor: #123 -->\n<!-- todo: smile -->\n\n---\nc"
+    )
+    assert [slide.look for slide in deck.slides] == [
+        Look(("lead",), backdrops=(Backdrop("a.png", True, "right", 40),), footer="Us"),
+        *[Look(background="#123", footer="Us", numbered=True)] * 2,
+    ]
+    assert "<p>" not in deck.slides[0].html
+    assert (deck.theme, [slide.notes for slide in deck.slides]) == (
+        "default",
+        ["", "<p>todo: smile</p>\n", ""],
+    )
+
+
+def test_reveal_attributes_fragments_and_asides():
+    first, second = parse_deck(
+        '<!-- .slide: data-background="a.png" data-background-color="red" -->\n'
+        '- a\n- b <!-- .element: class="fragment" -->\n\n<aside class="notes">\n  one\n\n  two\n</aside>\n\n---\nc'
+    ).slides
+    assert (first.look, second.look) == (Look(background="red", backdrops=(Backdrop("a.png"),)), Look())
+    assert '<li>a</li>\n<li class="fragment">b' in first.html
+    assert ("two" in first.html, first.notes) == (False, "<p>one</p>\n<p>two</p>\n")
+
+
+def test_a_background_is_a_colour_or_a_gradient():
+    allowed = ["#fff", "rgb(1 2 3 / 50%)", "linear-gradient(to right, red 10%, rgba(0,0,0,.5))"]
+    assert list(map(paint, [*allowed, "url(a.png)", "u\\72l(a)", "image-set('a' 1x)"])) == [
+        *allowed,
+        "",
+        "",
+        "",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "formulas"),
+    [
+        ("$a_1 * b_2 * c$ and $$x<y$$", ["a_1 * b_2 * c", "x&lt;y"]),
+        ("text\n$$\na\n=\n+ b \\\\\n$$", ["\na\n=\n+ b \\\\\n"]),
+        ("`$$ x $$`", [" x "]),
+        ("It costs $5 or $10. $HOME/$USER, `$a` `b$` `$c$`, \\$x$", []),
+        ("$$ never closed\n\ntext", []),
+    ],
+)
+def test_formulas_are_found_and_prices_are_not(markdown, formulas):
+    assert (
+        re.findall('<span class="math[^>]*>(.*?)</span>', parse_deck(markdown).slides[0].html, re.S)
+        == formulas
+    )

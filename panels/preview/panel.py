@@ -1,24 +1,25 @@
-"""The preview panel: Markdown, tables, images, sound and video, and the bytes of anything else."""
+"""Chooses how to show a file, and follows it as it changes."""
 
-import csv
-import io
-import itertools
 import posixpath
 
 import htpy as h
 
 from app import documents
-from app.components import byte_size, empty_state, notice, tool
+from app.components import byte_size, count, empty_state, notice, tool
 from app.dom import fill, js, load_library, make_blob
+from app.errors import UserError
 from app.markdown import new_parser, split_front_matter
 from app.panel import Panel
 from app.paths import MARKDOWN, MEDIA_TYPES, TABLES, abbreviated, extension
+from app.scope import Scope
+from panels.preview.pdf import PdfView
+from panels.preview.table import table_view
 from system.protocol.client import CallError
 from system.protocol.files import ReadFile, StatFile
 
 LARGEST_TEXT = 1_000_000
 LARGEST_MEDIA = 200_000_000
-TABLE_BYTES, TABLE_ROWS, TABLE_COLUMNS = 1_000_000, 500, 100
+TABLE_BYTES = 1_000_000
 HEX_BYTES, HEX_WIDTH = 1 << 15, 16
 
 
@@ -30,10 +31,16 @@ class Preview(Panel):
             h.span(".clipped.muted")[abbreviated(self._path)],
             h.span(".spacer"),
             h.span(".preview-size.muted"),
-            tool("Open as text", "edit", "pencil"),
+            [tool(f"Zoom {way}", "zoom", f"zoom-{way}", value=step) for way, step in (("out", -1), ("in", 1))]
+            if extension(self._path) == ".pdf"
+            else tool("Open as text", "edit", "pencil"),
         ]
         fill(self.root, [toolbar, h.div(".scroller", tabindex="0", role="group", aria_label=self.slot.title)])
         self._body = self.find(".scroller")
+        self._pdf_scope = Scope(self.scope.report)
+        self._pdf = PdfView(self._pdf_scope, self._body)
+        self.scope.defer(self._pdf_scope.close)
+        self.scope.actions(self.root, {"zoom": lambda chosen: self._pdf.zoom(int(chosen.value))})
         folder = posixpath.dirname(self._path)
         self.scope.actions(self.root, {"edit": lambda _: self.workbench.grid.show("editor", path=self._path)})
         self.scope.listen(
@@ -41,7 +48,7 @@ class Preview(Panel):
         )
         self.scope.listen(self._body, "error", lambda _: self._on_unreadable(), capture=True)
         self.scope.defer(lambda: js.URL.revokeObjectURL(self._media_url))
-        self.scope.spawn(self.workbench.files.follow(self._path, self._refresh))
+        self.scope.spawn(documents.follow_text(self.workbench, self._path, self._refresh))
 
     def focus(self) -> None:
         self._body.focus()
@@ -53,6 +60,8 @@ class Preview(Panel):
             self.find(".preview-size").textContent = byte_size(size)
             if suffix in MARKDOWN:
                 await self._show_markdown()
+            elif suffix == ".pdf":
+                await self._show_pdf(size)
             elif suffix in MEDIA_TYPES:
                 await self._show_media(MEDIA_TYPES[suffix])
             elif suffix in TABLES:
@@ -68,13 +77,22 @@ class Preview(Panel):
             fill(self._body, notice("warning", str(error)))
 
     async def _show_markdown(self) -> None:
-        contents = await self.workbench.files.read(self._path, LARGEST_TEXT)
-        _, text = split_front_matter(contents.data.decode(errors="replace"))
+        _, text = split_front_matter(await documents.current_text(self.workbench, self._path, LARGEST_TEXT))
         fragment = documents.clean(await load_library("purify"), new_parser(html=True).render(text))
         if not self.find(".preview-document"):
             fill(self._body, h.div(".preview-document.prose"))
         self._body.firstChild.replaceChildren(fragment)
         await documents.complete(self._body, self.workbench, self._path)
+
+    async def _show_pdf(self, size: int) -> None:
+        content = (await self.workbench.files.read(self._path, LARGEST_MEDIA)).data
+        self._pdf_scope.close()
+        self._pdf = PdfView(self._pdf_scope, self._body)
+        try:
+            pages = await self._pdf.show(content)
+            self.find(".preview-size").textContent = f"{count(pages, 'page')}, {byte_size(size)}"
+        except UserError as error:
+            fill(self._body, empty_state("file-text", "This PDF cannot be shown", str(error)))
 
     async def _show_media(self, media_type: str) -> None:
         kind = media_type.partition("/")[0]
@@ -94,28 +112,6 @@ class Preview(Panel):
         if extension(self._path) in MEDIA_TYPES:
             explanation = "It is damaged, or in a format that this browser does not know."
             fill(self._body, empty_state("file-image", "This file cannot be shown", explanation))
-
-
-def table_view(content: bytes, delimiter: str, is_cut: bool) -> h.Node:
-    text = content.decode("utf-8-sig", errors="replace")
-    first_line = text.partition("\n")[0]
-    if first_line.count(";") > first_line.count(delimiter):
-        delimiter = ";"  # As spreadsheets write it where the comma is the decimal mark.
-    try:
-        rows = list(
-            itertools.islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), TABLE_ROWS + 2)
-        )
-    except csv.Error as error:
-        return notice("warning", f"This file cannot be read as a table: {error}.")
-    if is_cut or len(rows) > TABLE_ROWS + 1:
-        is_cut, rows = True, rows[:-1]
-    is_cut = is_cut or any(len(row) > TABLE_COLUMNS for row in rows)
-    head = h.thead[(h.tr[(h.th[cell] for cell in row[:TABLE_COLUMNS])] for row in rows[:1])]
-    body = h.tbody[(h.tr[(h.td[cell] for cell in row[:TABLE_COLUMNS])] for row in rows[1:])]
-    return [
-        h.table(".preview-table")[head, body],
-        is_cut and h.p(".preview-cut")["This is only the start of the table."],
-    ]
 
 
 def hex_dump(content: bytes) -> str:
