@@ -121,7 +121,7 @@ def measure(page: Page, rounds: int) -> None:
         base64.b64encode(pack(project)).decode(),
     )
     first = timed(page, "python -c pass")
-    timed(page, f"python -m zipfile -e project.zip . && {PYTEST_RUN}")
+    timed(page, f"unzip -q project.zip && {PYTEST_RUN}")
     page.evaluate(RUN_STOCK)
     results = [one_round(page) for _ in range(rounds)]
     times = {name: [result[name] for result in results] for name in results[0]}

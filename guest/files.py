@@ -1,6 +1,7 @@
 """The calls on files that Emscripten's C library leaves out."""
 
 import fcntl
+import functools
 import os
 import posix
 from typing import Any
@@ -56,6 +57,18 @@ def install(kernel: Kernel) -> None:
 
     for supported in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
         supported.add(os.utime)
+
+    resolve = os.path.realpath
+
+    @functools.wraps(resolve)
+    def realpath(filename: Any, *, strict: Any = False) -> Any:
+        path = os.fspath(filename)
+        if isinstance(path, str) and path.startswith("/") and path.isprintable():
+            names = path.split("/")[:64]
+            kernel.expect_stats(["/".join(names[:end]) for end in range(2, len(names) + 1)], False)
+        return resolve(filename, strict=strict)
+
+    os.path.realpath = realpath
 
     @provide(os, posix)
     def ttyname(fd: int, /) -> str:

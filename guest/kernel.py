@@ -45,6 +45,10 @@ class Kernel:
         fd: int = self._ask("table", "adopt", handle, kind, os.O_RDWR)
         return fd
 
+    def expect_stats(self, paths: list[str], follow: bool) -> None:
+        """Fetch in one call what is about to be asked for path by path."""
+        self._ask("table", "expectStats", paths, follow)
+
     def inheritable(self) -> list[int]:
         fds: list[int] = self._ask("table", "inheritable")
         return fds

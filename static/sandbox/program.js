@@ -24,10 +24,10 @@ export class Ended extends Error {}
 
 function parse(bytes) {
   const end = bytes.indexOf(NEWLINE);
-  const [id, failure, value] = JSON.parse(decoder.decode(end < 0 ? bytes : bytes.subarray(0, end)));
-  if (end < 0) return { id, failure, value };
+  const [id, failure, value, version] = JSON.parse(decoder.decode(end < 0 ? bytes : bytes.subarray(0, end)));
+  if (end < 0) return { id, failure, value, version };
   const data = bytes.subarray(end + 1);
-  return { id, failure, value: value ? Object.assign(value, { data }) : data };
+  return { id, failure, version, value: value ? Object.assign(value, { data }) : data };
 }
 
 /** Each method takes a call's name and arguments, then a Uint8Array if the call takes bytes. */
@@ -38,7 +38,9 @@ class System {
   #deferred = [];
   #asked = new Map();
   #lastId = 0;
-  /** Runs before each message is sent, and may `defer` calls. */
+  /** Changes whenever a file does, as of the last `call`. */
+  version;
+  /** Gets each call that is about to be sent, and may `defer` others. */
   beforeSending = () => {};
 
   constructor(port, { flags, buffer }) {
@@ -58,7 +60,8 @@ class System {
     this.#send(0, words);
     while (!Atomics.load(flags, ANSWERED)) Atomics.wait(flags, ANSWERED, 0);
     if (Atomics.load(flags, CLOSED)) throw new Ended();
-    const { failure, value } = parse(new Uint8Array(this.#buffer, 0, flags[LENGTH]).slice());
+    const { failure, value, version } = parse(new Uint8Array(this.#buffer, 0, flags[LENGTH]).slice());
+    this.version = version;
     if (failure) throw new SystemError(...failure);
     return value;
   }
@@ -96,7 +99,7 @@ class System {
 
   #send(id, words) {
     if (Atomics.load(this.#flags, CLOSED)) throw new Ended();
-    this.beforeSending();
+    this.beforeSending(words);
     const data = words.at(-1) instanceof Uint8Array ? words.pop() : undefined;
     const head = encoder.encode(JSON.stringify([id, ...this.#deferred.splice(0), words]) + "\n");
     const message = new Uint8Array(head.length + (data?.length ?? 0));

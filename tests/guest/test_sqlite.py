@@ -36,7 +36,7 @@ def agrees(tmp_path):
 
 @pytest.mark.parametrize("headers", ["", ".headers on"])
 def test_every_mode(agrees, headers):
-    modes = ["list", "csv", "tabs", "ascii", "line", "json", "quote", "insert", "insert x", "html"]
+    modes = ["tabs", "csv", "list", "ascii", "line", "json", "quote", "insert", "insert x", "html"]
     modes += ["box", "table", "markdown", "column"]
     queries = "".join(f".mode {mode}\nselect * from t; select * from t where 0;\n" for mode in modes)
     agrees(stdin=f"{TABLE}\n{headers}\n{queries}")

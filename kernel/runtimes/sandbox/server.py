@@ -1,8 +1,9 @@
 """Answers one program's messages. Who is calling is known from the channel alone.
 
 A message is JSON, then perhaps a newline and bytes: `[id, [name, argument...]...]`. Its calls run in order.
-The last takes the bytes and is answered with `[id, error, value]`, again perhaps followed by bytes; the others
-may fail unseen. An id of 0 means that the program is blocked until then, and null that it wants no answer.
+The last takes the bytes and is answered with `[id, error, value, version]`, again perhaps followed by bytes;
+the others may fail unseen. An id of 0 means that the program is blocked until then, and null that it wants no
+answer. The version changes whenever a file does.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from kernel.errors import error
 from kernel.runtimes.sandbox.calls import CALLS
 from kernel.runtimes.sandbox.channel import Channel, Sandbox
 from kernel.runtimes.sandbox.process import Process
-from kernel.runtimes.sandbox.table import MAX_TRANSFER, WithData
+from kernel.runtimes.sandbox.table import MAX_TRANSFER, WithData, error_name
 from kernel.signals import NUMBERS, SIGKILL, Killed
 from kernel.task import Become
 
@@ -122,8 +123,7 @@ class Server:
         except StopIteration as done:
             self._reply(request, None, done.value)
         except OSError as failure:
-            code = errno.errorcode.get(failure.errno or errno.EIO, "EIO")
-            self._reply(request, [code, failure.strerror or str(failure)], None)
+            self._reply(request, [error_name(failure), failure.strerror or str(failure)], None)
         except MemoryError:
             self._reply(request, ["ENOMEM", "Cannot allocate memory"], None)
         except (Exception, Killed, asyncio.CancelledError) as failure:
@@ -152,7 +152,7 @@ class Server:
             value, data = None, value
         elif type(value) is WithData:
             value, data = value.value, value.data
-        head = _to_json([request.id, failure, value]).encode()
+        head = _to_json([request.id, failure, value, self._task.kernel.clock.last % 2**53]).encode()
         send = self._channel.post if request.id else self._channel.answer
         send(head if data is None else b"%b\n%b" % (head, data))
 

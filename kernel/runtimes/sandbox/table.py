@@ -54,6 +54,10 @@ def call(*checks: Check[Any], data: bool = False, interruptible: bool = False) -
     return declare
 
 
+def error_name(failure: OSError) -> str:
+    return errno.errorcode.get(failure.errno or errno.EIO, "EIO")
+
+
 def invalid(expected: str) -> OSError:
     return error(errno.EINVAL, f"Invalid argument (expected {expected})")
 

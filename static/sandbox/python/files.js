@@ -3,7 +3,7 @@ import { MAX_TRANSFER, SystemError } from "../program.js";
 
 export const [O_ACCMODE, O_RDWR, O_APPEND, O_NONBLOCK] = [3, 2, 0o2000, 0o4000];
 export const [S_IFMT, S_IFDIR, S_IFREG, S_IFSOCK] = [0o170000, 0o40000, 0o100000, 0o140000];
-const FRESH_MS = 20;
+export const FRESH_MS = 20;
 
 function newPosition(distance, whence, position, size) {
   const target = distance + [0, position, size][whence];

@@ -67,6 +67,7 @@ export class Process {
       memory.bytes.set(bytes, address);
       return address;
     };
+    Error.stackTraceLimit = 0; // Every call that fails makes an error, deep in the interpreter's stack.
     table.connect(system, start.files);
     [table.cwd, this.memoryLimit] = [start.cwd, start.memory];
     module._clearenv();

@@ -1,7 +1,8 @@
 // The program's descriptors. They are kept here, so that `dup2` and the like cost no call to the kernel.
 import { SystemError } from "../program.js";
-import { KernelFile, MemoryFile, O_ACCMODE, O_APPEND, O_RDWR, S_IFDIR, S_IFREG } from "./files.js";
+import { KernelFile, MemoryFile, O_ACCMODE, O_APPEND, O_RDWR, S_IFDIR, S_IFMT, S_IFREG } from "./files.js";
 import { ROOTS } from "./library.js";
+import { Stats } from "./stats.js";
 
 const [O_CREAT, O_EXCL, O_TRUNC, O_DIRECTORY, O_CLOEXEC] = [0o100, 0o200, 0o1000, 0o200000, 0o2000000];
 const O_TMPFILE = 0o20000000;
@@ -23,6 +24,7 @@ const scratchFile = (flags, mode, path) =>
 
 export class Table {
   system = NO_KERNEL;
+  stats = new Stats(NO_KERNEL);
   #slots = new Map();
   #unsettled = [];
 
@@ -33,7 +35,14 @@ export class Table {
 
   connect(system, files) {
     this.system = system;
-    system.beforeSending = () => this.#unsettled.splice(0).forEach((file) => file.settle());
+    this.stats = new Stats(
+      system,
+      files.filter(({ stat }) => (stat[0] & S_IFMT) !== S_IFREG).map(({ fd }) => fd),
+    );
+    system.beforeSending = (words) => {
+      this.#unsettled.splice(0).forEach((file) => file.settle());
+      this.stats.notice(words);
+    };
     this.#slots.clear();
     for (const opened of files) this.place(opened.fd, this.#kernelFile(opened, O_RDWR));
   }
@@ -89,7 +98,12 @@ export class Table {
 
   stat(path, follow) {
     if (ROOTS.test(path)) return this.library.stat(this.library.find(path));
-    return (follow && this.#named(path)?.stat()) || this.system.call("stat", path, follow);
+    return (follow && this.#named(path)?.stat()) || this.stats.get(path, follow);
+  }
+
+  /** Looks at several paths in one call, ahead of being asked about each. */
+  expectStats(paths, follow) {
+    this.stats.fetch(paths, follow);
   }
 
   open(path, flags, mode) {

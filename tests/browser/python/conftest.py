@@ -77,7 +77,7 @@ class Box:
     def install(self, *names):
         """Copy pure-Python libraries from this machine into ./lib."""
         self.write("lib.zip", pack(library_files(*names)))
-        self.output("python -m zipfile -e lib.zip lib")
+        self.output("unzip -q lib.zip -d lib")
 
 
 class SecurePageServer(PageServer):

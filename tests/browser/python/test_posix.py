@@ -43,6 +43,20 @@ def test_files_and_descriptors(as_cpython):
     )
 
 
+def test_attributes_are_never_stale(as_cpython):
+    as_cpython("""
+        import os, subprocess
+        def size(): return os.path.getsize("f") if os.path.exists("f") else None
+        print(size()); f = open("f", "wb", 0); print(size()); f.write(b"abc"); print(size())
+        f.truncate(1); print(size()); os.system("echo more >> f"); print(size())
+        os.mkdir("d"); print(size()); os.chdir("d"); print(size())
+        os.symlink("../f", "f"); print(size(), os.path.islink("f"), os.path.realpath("f")[-3:] == "d/f")
+        child = subprocess.Popen("sleep 0.1; rm ../f", shell=True)
+        while os.path.exists("f"): pass
+        child.wait()
+    """)
+
+
 def test_shutil_tempfile_and_archives(as_cpython):
     as_cpython("""
         import os, pathlib, shutil, tempfile

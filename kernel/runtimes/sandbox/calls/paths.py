@@ -10,8 +10,10 @@ from kernel.runtimes.sandbox.table import (
     MAX_TRANSFER,
     WithData,
     call,
+    error_name,
     flag,
     integer,
+    list_of,
     optional,
     pair,
     permissions,
@@ -82,6 +84,17 @@ def _peek_whole(file: File, length: int) -> bytes | None:
 @call(text, flag)
 async def stat(process: Process, path: str, follow: bool = True) -> list[int]:
     return attributes(await process.task.fs.stat(path, follow))
+
+
+@call(list_of(text, 256), flag)
+async def stat_each(process: Process, paths: list[str], follow: bool) -> list[list[int] | str]:
+    outcomes: list[list[int] | str] = []
+    for path in paths:
+        try:
+            outcomes.append(attributes(await process.task.fs.stat(path, follow)))
+        except OSError as failure:
+            outcomes.append(error_name(failure))
+    return outcomes
 
 
 @call(text)

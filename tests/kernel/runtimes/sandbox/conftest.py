@@ -39,7 +39,7 @@ class Guest:
 
     async def reply(self):
         head, separator, data = (await asyncio.wait_for(self.replies.get(), 20)).partition(b"\n")
-        _, failure, value = json.loads(head)
+        _, failure, value, self.version = json.loads(head)
         if failure:
             raise CallError(failure[0])
         return value if not separator else {**value, "data": data} if value else data

@@ -20,6 +20,20 @@ async def test_open_can_bring_the_contents_without_moving_the_position(guest, fs
     assert [name for name, *_ in (await guest.call("open", ".", 0o200000, 0, 1))["entries"]] == ["f"]
 
 
+async def test_the_version_changes_with_any_file_and_only_then(guest, fs):
+    async def version():
+        await guest.call("stat_each", ["f", "/tmp"], True)
+        return guest.version
+
+    changes = [fs.write_file("f", b"x"), fs.chmod("f", 0o600), fs.utime("f", 1, 1), fs.link("f", "g")]
+    for change in [*changes, fs.rename("g", "h"), fs.unlink("h"), fs.mkdir("/tmp/d")]:
+        before = await version()
+        await fs.read_file("/etc/passwd")
+        assert await version() == before
+        await change
+        assert await version() != before
+
+
 async def test_each_program_has_its_own_namespace_and_descriptors(guest, new_guest, fs):
     await fs.makedirs("d")
     await bind(guest.task, "d", "d", "replace", "ro")

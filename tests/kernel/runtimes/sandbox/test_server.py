@@ -80,7 +80,9 @@ async def test_any_arguments_give_a_result_or_a_clean_error(system, new_guest, s
                 pass
 
     chance = random.Random(seed)
-    plausible = {name: [list(accepted(check)) for check in call.checks] for name, call in CALLS.items()}
+    plausible = {
+        name: [list(accepted(check)) or VALUES for check in call.checks] for name, call in CALLS.items()
+    }
     guest, outcomes = new_guest(), set()
     for _ in range(2500):
         name = chance.choice(sorted(CALLS))
@@ -131,6 +133,11 @@ async def test_a_caught_signal_interrupts_a_wait_until_it_is_collected(guest):
     assert await guest.call("signals") == [SIGINT]
     await guest.call("write", writing, data=b"kept")
     assert await guest.call("read", reading, 9) == b"kept"
+
+
+async def test_a_program_can_kill_itself(guest):
+    guest.send("kill", guest.task.pid, 15)
+    assert (await guest.task.wait(), guest.replies.empty()) == (143, True)
 
 
 async def test_a_stopped_program_gets_no_answers(guest):
