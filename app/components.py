@@ -43,8 +43,8 @@ def spinner() -> Markup:
 
 
 def button(label: str, action: str, symbol: str = "", kind: str = "", **attributes: h.Attribute) -> h.Element:
-    attributes = {"type": "button", "class": ["button", kind], "data-action": action, **attributes}
-    return h.button(attributes)[symbol and icon(symbol), label]
+    usual: dict[str, h.Attribute] = {"type": "button", "class": ["button", kind], "data-action": action}
+    return h.button(usual, **attributes)[symbol and icon(symbol), label]
 
 
 def tool(label: str, action: str, symbol: str, **attributes: h.Attribute) -> h.Element:

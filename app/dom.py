@@ -100,6 +100,11 @@ def save_blob(name: str, blob: Js) -> None:
     asyncio.get_running_loop().call_later(DOWNLOAD_LIFETIME_SECONDS, js.URL.revokeObjectURL, url)
 
 
+def local_time(milliseconds: int, date: bool = True) -> str:
+    style = {"dateStyle": "medium", "timeStyle": "short"} if date else {"timeStyle": "medium"}
+    return str(js.Date.new(float(milliseconds)).toLocaleString(js_value([]), js_value(style)))
+
+
 def is_apple() -> bool:
     return str(js.navigator.platform).startswith(("Mac", "iP"))
 

@@ -4,14 +4,18 @@ from functools import partial
 
 import htpy as h
 
-from app.components import Command, icon, keys, tool
+from app.components import Command, button, icon, keys, notice, tool
 from app.dom import Js, chord, js, shortcut
+from app.identity import DEFAULT_WORKSPACE
 from app.scope import Scope
 from app.tabs import Tabs
 from app.workbench import Workbench
 
 LIGHT_SYSTEM = "(prefers-color-scheme: light)"
 PANEL_KEYS = {"terminal": "Ctrl+`"}
+IN_MEMORY = (
+    "This browser gives Pinion no storage, as private windows may. Your files are lost when this tab closes."
+)
 KERNEL_STATES = {
     "starting": ("warning", "Starting"),
     "restarting": ("warning", "Restarting"),
@@ -31,7 +35,7 @@ def skeleton() -> h.Node:
         h.div("#theme-switch"),
     ]
     return [
-        h.header(".masthead")[titlebar, h.div("#banners")],
+        h.header(".masthead")[titlebar, h.div("#banners")[h.div("#alarm")]],
         h.nav(".rail", aria_label="Panels"),
         h.main(".grid"),
         h.footer(".statusbar"),
@@ -39,12 +43,18 @@ def skeleton() -> h.Node:
     ]
 
 
+def _alarm() -> h.Element:
+    """It cannot be dismissed."""
+    message: h.Node = [h.strong["Nothing is being saved. "], IN_MEMORY]
+    return notice("error", message, button("Export the files", "export-workspace", "download"))
+
+
 class Frame:
     def __init__(self, root: Js, workbench: Workbench, library: Js) -> None:
         self._root = root
         self._workbench = workbench
         self._scope = scope = Scope(workbench.notices.report)
-        self._tabs = Tabs(workbench.grid, workbench.dialogs, scope)
+        self._tabs = Tabs(workbench.grid, workbench.launcher, workbench.dialogs, scope)
         self._tabs.mount(root.querySelector(".grid"), library)
         self._light_system = js.matchMedia(LIGHT_SYSTEM)
         self._shortcuts = {each.keys: each for each in self._general_commands() if each.keys}
@@ -55,6 +65,8 @@ class Frame:
                 "find": lambda _: self._palette(""),
                 "switch-theme": lambda _: self._switch_theme(),
                 "show-panel": lambda chosen: workbench.grid.show(chosen.value),
+                "show-settings": lambda chosen: workbench.ask("settings", "show", chosen.value),
+                "export-workspace": lambda _: workbench.ask("settings", "export"),
             },
         )
         scope.listen(js.window, "keydown", self._on_key, capture=True)
@@ -62,11 +74,18 @@ class Frame:
         scope.follow(workbench.settings.changed, self._apply_theme)
         for signal in (workbench.grid.changed, workbench.settings.changed, workbench.kernel.changed):
             scope.follow(signal, self._draw)
+        scope.follow(workbench.setups.changed, self._draw)
+        scope.listen(
+            js.window,
+            "beforeunload",
+            lambda event: None if workbench.kernel.durable else event.preventDefault(),
+        )
         self._apply_theme()
         self._draw()
 
     def _general_commands(self) -> list[Command]:
         workbench, grid = self._workbench, self._workbench.grid
+        launcher, pet = workbench.launcher, workbench.setups.current.pet
         return [
             Command("Find a File", partial(self._palette, ""), "search", shortcut("Mod+P")),
             Command("Show All Commands", partial(self._palette, ">"), "command", shortcut("Mod+Shift+P")),
@@ -75,8 +94,17 @@ class Frame:
                 Command(
                     f"Show {kind.title}", partial(grid.show, kind.id), kind.icon, PANEL_KEYS.get(kind.id, "")
                 )
-                for kind in grid.kinds.values()
-                if kind.launchable
+                for kind in launcher.panels()
+            ),
+            *(each.under("New Terminal") for each in launcher.profile_commands()),
+            *(each.under("Run Task") for each in launcher.task_commands()),
+            *(each.under("Open Group") for each in launcher.group_commands()),
+            Command(
+                "Switch Workspace…", partial(workbench.ask, "settings", "show", "workspaces"), "hard-drive"
+            ),
+            Command("Export the Workspace", partial(workbench.ask, "settings", "export"), "download"),
+            Command(
+                f"{'Hide' if pet else 'Show'} the Pet", partial(workbench.setups.update, pet=not pet), "dog"
             ),
             Command("Focus the Next Group", partial(self._tabs.next_group, 1), "layout-grid", "F6"),
             Command(
@@ -141,20 +169,25 @@ class Frame:
                 title=kind.title,
                 aria_label=kind.title,
             )[icon(kind.icon), h.span[kind.title]]
-            for kind in workbench.grid.kinds.values()
-            if kind.launchable
+            for kind in workbench.launcher.panels()
         ]
         workbench.morph(self._root.querySelector(".rail"), launchers)
         workbench.morph(self._root.querySelector(".statusbar"), self._status())
+        workbench.morph(self._root.querySelector("#alarm"), None if workbench.kernel.durable else _alarm())
+        identity = workbench.identity
+        js.document.title = "Pinion" if identity.id == DEFAULT_WORKSPACE else f"{identity.name} · Pinion"
 
     def _status(self) -> h.Node:
         workbench, kernel = self._workbench, self._workbench.kernel
         tone, state = KERNEL_STATES[kernel.state]
         storage = "Saved in this browser" if kernel.durable else "Files are not saved"
-        model = workbench.settings.current.model_name or "No model"
+        model = workbench.settings.accounts.services.model_name or "No model"
         return [
             h.span("#kernel-state", role="status")[h.span(class_=["lamp", tone]), state],
-            kernel.state == "ready" and h.span[icon("hard-drive"), storage],
+            h.button(data_action="show-settings", value="workspaces", title="Workspaces")[
+                icon("hard-drive"), workbench.identity.name
+            ],
+            kernel.state == "ready" and h.span[storage],
             h.span(".spacer"),
             h.button(data_action="show-panel", value="settings", title="Choose the model")[
                 icon("bot"), model

@@ -54,7 +54,7 @@ class Panel:
 
 def title_for(kind: PanelType, state: State) -> str:
     name = posixpath.basename(state.get("path") or "")
-    return kind.file_title.format(name) if name else kind.title
+    return kind.file_title.format(name) if name else str(state.get("tab_title") or kind.title)
 
 
 class Slot:
@@ -85,7 +85,7 @@ class Slot:
 
     @property
     def symbol(self) -> str:
-        return self.kind.icon or file_icon(self.state.get("path") or "")
+        return self.state.get("tab_icon") or self.kind.icon or file_icon(self.state.get("path") or "")
 
     def attach(self, parameters: Js) -> None:
         self.api = parameters.api
@@ -149,7 +149,8 @@ class Slot:
         ]
 
     def _start_if_visible(self) -> None:
-        if self.api.isVisible:
+        # A panel that was `busy` when the page closed has work to resume, seen or not.
+        if self.api.isVisible or self.state.get("busy"):
             self._begin()
 
     def _begin(self) -> asyncio.Task[None]:

@@ -4,14 +4,17 @@ from functools import partial
 
 import htpy as h
 
-from app.components import Command, button, empty_state, tool
+from app.components import Command, icon, tool
 from app.dialogs import Dialogs
-from app.dom import Js, chord, create, js_value
+from app.dom import Js, chord, create, js, js_value
 from app.grid import Grid
+from app.launcher import Launcher
+from app.long_press import LongPress
 from app.panel import Slot
 from app.placement import Placement
 from app.scope import Scope
 
+ADD_BUTTON = "[data-action=add-terminal]"
 MOVES = (
     ("left", "Move Left", "columns-2"),
     ("right", "Move Right", "columns-2"),
@@ -21,8 +24,10 @@ MOVES = (
 
 
 class Tabs:
-    def __init__(self, grid: Grid, dialogs: Dialogs, scope: Scope) -> None:
+    def __init__(self, grid: Grid, launcher: Launcher, dialogs: Dialogs, scope: Scope) -> None:
         self._grid = grid
+        self._launcher = launcher
+        self._launches: list[Command] = []
         self._dialogs = dialogs
         self._scope = scope
 
@@ -35,18 +40,19 @@ class Tabs:
 
         factories = {
             "createRightHeaderActionComponent": scope.callback(lambda group: part(_group_tools(group.id))),
-            "createWatermarkComponent": scope.callback(lambda: part(self._launcher())),
+            "createWatermarkComponent": scope.callback(lambda: part(self._empty_grid())),
         }
         grid.mount(element, library, factories)
         scope.actions(
             element,
             {
                 "close-tab": lambda cross: grid.close(grid.slots[cross.parentElement.dataset.slot]),
-                "launch": lambda chosen: grid.show(chosen.value),
+                "launch": lambda chosen: self._launches[int(chosen.value)].run(),
                 "add-terminal": lambda chosen: self._add_to_group("terminal", chosen.value),
                 "maximize": lambda chosen: _toggle_maximized(grid.api.getGroup(chosen.value).api),
             },
         )
+        LongPress(scope, element, ADD_BUTTON, self._offer_additions)
         scope.listen(element, "contextmenu", self._on_context_menu)
         scope.listen(element, "keydown", self._on_key, capture=True)
         scope.listen(element, "auxclick", self._on_middle_click)
@@ -72,10 +78,26 @@ class Tabs:
             here = next((index for index, group in enumerate(groups) if group.api.isActive), 0)
             await self._grid.activate(self._grid.slots[groups[(here + step) % len(groups)].activePanel.id])
 
-    def _launcher(self) -> h.Element:
-        kinds = [kind for kind in self._grid.kinds.values() if kind.launchable]
-        buttons = [button(kind.title, "launch", kind.icon, value=kind.id) for kind in kinds]
-        return h.div(".watermark")[empty_state("layout-grid", "Nothing is open", "Choose a panel.", buttons)]
+    def _empty_grid(self) -> h.Element:
+        launcher = self._launcher
+        offers = {
+            "Panels": [
+                Command(kind.title, partial(self._grid.show, kind.id), kind.icon)
+                for kind in launcher.panels()
+            ],
+            "Terminals": launcher.profile_commands(),
+            "Groups": launcher.group_commands(),
+            "Tasks": launcher.task_commands(),
+        }
+        self._launches, sections = [], []
+        for heading, commands in offers.items():
+            tiles = [
+                h.button(data_action="launch", value=str(number))[icon(each.icon), h.span[each.title]]
+                for number, each in enumerate(commands, len(self._launches))
+            ]
+            self._launches += commands
+            sections.append(h.section[h.h2[heading], h.div[tiles]] if tiles else None)
+        return h.div(".watermark")[h.div(".launcher")[sections]]
 
     async def _add_to_group(self, kind: str, group: str) -> None:
         await self._grid.activate(self._grid.add(kind, {}, Placement("within", group)))
@@ -99,17 +121,29 @@ class Tabs:
 
     def _on_context_menu(self, event: Js) -> object:
         if slot := self._slot_at(event):
-            commands = self.commands(slot)
-        elif plus := event.target.closest("[data-action=add-terminal]"):
-            commands = [
-                Command(kind.title, partial(self._open_in_group, kind.id, plus.value), kind.icon)
-                for kind in self._grid.kinds.values()
-                if kind.launchable
-            ]
-        else:
-            return None
-        event.preventDefault()
-        return self._dialogs.menu(event.clientX, event.clientY, commands)
+            event.preventDefault()
+            return self._dialogs.menu(event.clientX, event.clientY, self.commands(slot))
+        if plus := event.target.closest(ADD_BUTTON):
+            event.preventDefault()
+            return self._offer_additions(plus)
+        return None
+
+    async def _offer_additions(self, plus: Js) -> None:
+        launcher = self._launcher
+        panels = [
+            Command(kind.title, partial(self._open_in_group, kind.id, plus.value), kind.icon)
+            for kind in launcher.panels()
+        ]
+        parts = [
+            launcher.profile_commands(Placement("within", plus.value)),
+            panels,
+            launcher.group_commands(),
+        ]
+        # Some touch screens send a right click of their own for the same long press.
+        if not js.document.querySelector("dialog[open]"):
+            await self._dialogs.menu_below(
+                plus, [each for part in parts if part for each in (None, *part)][1:]
+            )
 
     async def _open_in_group(self, kind: str, group: str) -> None:
         slot = self._grid.find(kind)
@@ -121,6 +155,9 @@ class Tabs:
             await self._grid.activate(slot)
 
     def _on_key(self, event: Js) -> object:
+        if event.target.matches(ADD_BUTTON) and chord(event) == "ArrowDown":
+            event.preventDefault()
+            return self._offer_additions(event.target)
         slot = self._slot_at(event)
         if slot and chord(event) in ("Delete", "Backspace"):
             # Dockview would close the panel without asking it.
@@ -138,7 +175,7 @@ class Tabs:
 
 def _group_tools(group: str) -> h.Element:
     return h.div(".group-tools")[
-        tool("New terminal (right-click for other panels)", "add-terminal", "plus", value=group),
+        tool("New terminal (hold, or press Down, for more)", "add-terminal", "plus", value=group),
         tool("Maximise or restore", "maximize", "maximize-2", value=group),
     ]
 

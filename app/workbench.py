@@ -8,10 +8,13 @@ from app.dom import Morpher
 from app.drafts import Drafts
 from app.files import Files
 from app.grid import Grid
+from app.identity import Identity, read_identity
 from app.kernel import Kernel
+from app.launcher import Launcher
 from app.notices import Notices
 from app.paths import MEDIA_TYPES, abbreviated, extension, is_within, resolved
 from app.registry import PanelType
+from app.setup import Setups
 from app.storage import Record, Storage
 from system.protocol.client import CallError
 from system.protocol.files import Move, StatFile
@@ -24,12 +27,16 @@ class Workbench:
         kernel: Kernel,
         storage: Storage,
         settings: Settings,
+        setups: Setups,
         notices: Notices,
         morph: Morpher,
     ) -> None:
         self.kernel = kernel
+        self.storage = storage
         self.drafts = Drafts(storage)
         self.settings = settings
+        self.setups = setups
+        self.launcher = Launcher(self)
         self.notices = notices
         self.morph = morph
         self.files = Files(kernel)
@@ -37,6 +44,10 @@ class Workbench:
         self.grid = Grid(
             self, {kind.id: kind for kind in kinds}, Record(storage, "layout", "the saved layout")
         )
+
+    @property
+    def identity(self) -> Identity:
+        return read_identity(self.kernel.workspace, self.storage)
 
     async def open_file(self, path: str, line: int | None = None) -> None:
         """Show the file at `path` in the panel that suits it."""

@@ -2,7 +2,8 @@
 
 import httpx
 
-from kernel.network import Policy, Service, origin_of
+from kernel.network import Policy, origin_of
+from kernel.request_log import RequestLog
 
 
 class Forbidden(httpx.TransportError):
@@ -10,16 +11,32 @@ class Forbidden(httpx.TransportError):
 
 
 class Guard(httpx.AsyncBaseTransport):
-    def __init__(self, inner: httpx.AsyncBaseTransport, policy: Policy, service: Service | None) -> None:
+    def __init__(
+        self, inner: httpx.AsyncBaseTransport, policy: Policy, purpose: str | None, log: RequestLog
+    ) -> None:
         self._inner = inner
         self._policy = policy
-        self._service = service
+        self._service = policy.services.get(purpose) if purpose else policy.lent
+        self._by = purpose or ("agent" if policy.supervisor else "")
+        self._log = log
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         try:
             origin = origin_of(str(request.url))
         except ValueError as failure:
             raise httpx.UnsupportedProtocol(str(failure)) from None
+        secrets = [secret for service in self._policy.services.values() for secret in service.secrets()]
+        exchange = self._log.begin(request.method, origin, request.url.raw_path.decode(), self._by, secrets)
+        try:
+            response = await self._send(request, origin)
+        except BaseException as failure:
+            failed = "failed" if isinstance(failure, Exception) else "cancelled"
+            exchange.end("refused" if isinstance(failure, Forbidden) else failed)
+            raise
+        exchange.end(str(response.status_code))
+        return response
+
+    async def _send(self, request: httpx.Request, origin: str) -> httpx.Response:
         # The key goes on a copy: httpx builds a redirected request from the original.
         headers = request.headers.copy()
         keyed = False

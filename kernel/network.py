@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
 
+from kernel.request_log import RequestLog
+
 if TYPE_CHECKING:
     import httpx
 
@@ -78,6 +80,7 @@ class Policy:
 
 class Gate:
     def __init__(self, transport: Callable[[], httpx.AsyncBaseTransport]) -> None:
+        self.log = RequestLog()
         self._make_transport = transport
         self._transport: httpx.AsyncBaseTransport | None = None
 
@@ -88,7 +91,7 @@ class Gate:
         from kernel.guard import Guard
 
         self._transport = self._transport or self._make_transport()
-        guard = Guard(self._transport, policy, policy.services.get(purpose) if purpose else policy.lent)
+        guard = Guard(self._transport, policy, purpose, self.log)
         return httpx.AsyncClient(transport=guard, follow_redirects=True, timeout=None, trust_env=False)
 
     async def close(self) -> None:

@@ -5,9 +5,11 @@ import posixpath
 import htpy as h
 
 from app.components import icon, keys
-from app.dom import shortcut
+from app.dom import js, shortcut, site_url
+from app.errors import UserError
 from app.panel import Panel
-from app.paths import abbreviated, file_icon
+from app.paths import HOME, abbreviated, file_icon
+from system.protocol.shell import Exec
 
 # The action, its value, an icon, a title and a description.
 STARTS = (
@@ -16,15 +18,23 @@ STARTS = (
         "terminal",
         "square-terminal",
         "Open a terminal",
-        "Bash, with pipes, grep, sed, awk and jq.",
+        "Bash, git and Python, with pipes, grep, sed, awk and jq.",
     ),
     (
         "upload-folder",
         "",
         "folder-up",
-        "Bring a project",
-        "Copy a folder from your computer into the workspace.",
+        "Bring a folder",
+        "Copy a project from your computer into the workspace.",
     ),
+    (
+        "clone",
+        "",
+        "git-branch",
+        "Clone from GitHub",
+        "Give a repository’s name. A public one needs no account.",
+    ),
+    ("sample", "", "flask-conical", "Try the sample", "A small Python project with one failing test to fix."),
     (
         "show-panel",
         "agent",
@@ -32,16 +42,9 @@ STARTS = (
         "Start the agent",
         "It reads, edits and runs commands, with your own model.",
     ),
-    ("show-panel", "files", "files", "Browse files", "A live tree and an editor, on the shell’s own files."),
     ("show-panel", "deck", "presentation", "Take the tour", "A few slides. Any Markdown file can be a deck."),
-    (
-        "show-panel",
-        "settings",
-        "key-round",
-        "Connect a model",
-        "Any OpenAI-compatible endpoint, local or hosted.",
-    ),
 )
+SAMPLE = f"{HOME}/sample"
 KEYS = (
     ("Find a file", "Mod+P"),
     ("Show all commands", "F1"),
@@ -56,6 +59,8 @@ class Home(Panel):
             self.root,
             {
                 "upload-folder": lambda _: self.workbench.ask("files", "upload-folder"),
+                "clone": lambda _: self.workbench.ask("source-control", "clone"),
+                "sample": lambda _: self._open_sample(),
                 "open-file": lambda chosen: self.workbench.open_file(self._recent[int(chosen.value)]),
             },
         )
@@ -63,6 +68,18 @@ class Home(Panel):
         self.scope.follow(self.workbench.grid.changed, self._draw)
         self._recent: list[str] = []
         self._draw()
+
+    async def _open_sample(self) -> None:
+        workbench, response = self.workbench, await js.fetch(site_url("static/sample.sh"))
+        if not response.ok:
+            raise UserError(f"Could not download the sample: the server answered {response.status}.")
+        made = await workbench.kernel.call(Exec("bash", stdin=(await response.text()).encode()))
+        if made.status:
+            raise UserError(f"Could not make the sample. {made.stderr.decode(errors='replace')}")
+        await workbench.ask("files", "show-folder", SAMPLE)
+        await workbench.open_file(f"{SAMPLE}/bill.py")
+        if terminal := await workbench.grid.activate(workbench.grid.add("terminal", {"cwd": SAMPLE})):
+            terminal.receive("type", f"cd {SAMPLE} && python -m unittest\r")
 
     def _draw(self) -> None:
         hero = h.div(".home-hero")[

@@ -19,10 +19,14 @@ async function openHandle(directory, name) {
   }
 }
 
-/** Opens every file that SQLite may want, since opening is asynchronous and SQLite is not. */
+/**
+ * Opens every file that SQLite may want, since opening is asynchronous and SQLite is not.
+ * Gives nothing if there is no OPFS at all. With one, a workspace that cannot be opened is an error.
+ */
 export async function openFiles(workspace) {
+  const root = await navigator.storage?.getDirectory?.().catch(() => undefined);
+  if (!root) return undefined;
   try {
-    const root = await navigator.storage.getDirectory();
     const directory = await root.getDirectoryHandle("pinion", { create: true });
     const name = `${encodeURIComponent(workspace)}.sqlite`;
     const open = async (suffix) => [
@@ -31,7 +35,7 @@ export async function openFiles(workspace) {
     ];
     return new Map(await Promise.all(SUFFIXES.map(open)));
   } catch (error) {
-    throw new Error(`The browser refused storage for this workspace, as private windows may. (${error})`);
+    throw new Error(`The browser refused storage for this workspace. (${error})`);
   }
 }
 

@@ -47,9 +47,8 @@ function acceptGuests(kernel, id) {
 }
 
 async function openStorage({ workspace }) {
-  if (!workspace) return { quota: MEMORY_QUOTA };
-  const [files, { quota }] = await Promise.all([openFiles(workspace), navigator.storage.estimate()]);
-  return { files, quota };
+  const files = workspace && (await openFiles(workspace));
+  return files ? { files, quota: (await navigator.storage.estimate()).quota } : { quota: MEMORY_QUOTA };
 }
 
 async function runKernel() {
@@ -64,9 +63,9 @@ async function runKernel() {
   const sandbox = JSON.stringify(manifest.sandbox, (_, path) => (path.trim ? siteUrl(path) : path));
   const kernel = await entry.start(files && mountFiles(python.FS, files), quota, sandbox);
   if (typeof kernel === "string") throw new Error(kernel);
-  const { id, port } = await received("open");
+  const { id, port, workspace } = await received("open");
   accept(kernel, "host", port);
-  if (files) acceptGuests(kernel, id);
+  if (workspace) acceptGuests(kernel, id);
   postMessage({ type: "ready" });
 }
 

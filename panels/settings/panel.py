@@ -7,15 +7,35 @@ import htpy as h
 from app.components import button
 from app.dom import fill
 from app.panel import Panel
+from panels.settings.accounts import AccountsSection
 from panels.settings.appearance import Appearance
-from panels.settings.model import Model
+from panels.settings.lists import Groups, Profiles, SystemBinds, TaskBinds, Tasks
+from panels.settings.network import Network
+from panels.settings.packages import Packages
+from panels.settings.presets import Presets
 from panels.settings.section import Section
+from panels.settings.source import Source
+from panels.settings.startup import Startup
 from panels.settings.storage import Storage
+from panels.settings.tool_servers import ToolServers
+from panels.settings.workspaces.section import Workspaces
 
 SECTIONS: tuple[type[Section], ...] = (
-    Model,
+    AccountsSection,
+    ToolServers,
+    Packages,
     Appearance,
+    Workspaces,
     Storage,
+    Startup,
+    Profiles,
+    Tasks,
+    Groups,
+    SystemBinds,
+    TaskBinds,
+    Network,
+    Presets,
+    Source,
 )
 
 
@@ -23,7 +43,9 @@ class SettingsPanel(Panel):
     async def start(self) -> None:
         links = [button(kind.title, "show-section", value=kind.id) for kind in SECTIONS]
         sections = [
-            h.section(data_section=kind.id, aria_label=kind.title)[h.h2[kind.title], h.div(".section-body")]
+            h.section(data_section=kind.id, aria_label=kind.title)[
+                h.h2(tabindex="-1")[kind.title], h.div(".section-body")
+            ]
             for kind in SECTIONS
         ]
         contents = h.nav(".settings-links", aria_label="Sections of Settings")[links]
@@ -35,3 +57,7 @@ class SettingsPanel(Panel):
     def receive(self, request: str, value: Any = None) -> None:
         if request == "show":
             self.find(f"[data-section={value}]").scrollIntoView(block="start")
+            self.find(f"[data-section={value}] > h2").focus(preventScroll=True)
+        elif request == "export":
+            self.receive("show", "workspaces")
+            self.find("[data-action=export]").click()

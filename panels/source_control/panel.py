@@ -77,6 +77,8 @@ class SourceControl(Panel):
     def receive(self, request: str, value: Any = None) -> None:
         if request == "offer-clone":
             self.scope.spawn(self._offer_clone(value))
+        elif request == "clone":
+            self.scope.spawn(self._ask_to_clone())
 
     def commands(self) -> list[Command]:
         general = [

@@ -2,14 +2,16 @@
 
 import asyncio
 import secrets
+from typing import Any
 from urllib.parse import unquote
 
 import htpy as h
 
 from app.components import Command, spinner
 from app.dom import Js, chord, fill, is_apple, js, js_value
+from app.errors import UserError
 from app.files import KERNEL_GONE
-from app.panel import Panel
+from app.panel import Panel, title_for
 from app.paths import HOME
 from app.scope import Batched
 from panels.terminal import appearance
@@ -17,7 +19,7 @@ from panels.terminal.key_row import KeyRow
 from panels.terminal.links import Links
 from panels.terminal.search import Search
 from system.protocol.client import CallError
-from system.protocol.shell import OpenTerminal, Output, ResizeTerminal, TerminalInput
+from system.protocol.shell import Output, ResizeTerminal, TerminalInput
 
 PROMPT_MARK = "pinion:prompt"
 # With more than this waiting to be drawn, the program waits too. It bounds the delay of Ctrl-C.
@@ -40,7 +42,8 @@ class Terminal(Panel):
         self._drawn = asyncio.Event()
         self._enter: asyncio.Event | None = None
         self._on_drawn = scope.callback(self._drawn.set)
-        waiting = h.p(".terminal-waiting", role="status")[spinner(), "Starting the shell"]
+        subject = self.slot.state.get("job", "the shell")
+        waiting = h.p(".terminal-waiting", role="status")[spinner(), f"Starting {subject}"]
         fill(self.root, [h.div(".terminal-screen"), waiting])
 
         self._xterm = xterm = library.Terminal.new(js_value(appearance.options(self.root)))
@@ -60,6 +63,10 @@ class Terminal(Panel):
     def focus(self) -> None:
         self._xterm.focus()
 
+    def receive(self, request: str, value: Any = None) -> None:
+        if request == "type":
+            self._send(value.encode())
+
     def commands(self) -> list[Command]:
         return [
             Command("Find", self._search.open, "search", "Meta+F" if is_apple() else "Ctrl+Shift+F"),
@@ -72,6 +79,7 @@ class Terminal(Panel):
 
     def _listen(self) -> None:
         scope, xterm = self.scope, self._xterm
+        name = title_for(self.slot.kind, self.slot.state)
         self._shortcuts = {command.keys: command for command in self.commands() if command.keys}
         scope.subscribe(
             xterm.onData, lambda text, *_: self._send(self._key_row.modified(text).encode(errors="replace"))
@@ -79,7 +87,7 @@ class Terminal(Panel):
         scope.subscribe(xterm.onBinary, lambda text, *_: self._send(text.encode("latin-1")))
         scope.subscribe(
             xterm.onTitleChange,
-            lambda title, *_: self.slot.label(f"Terminal: {title[:LONGEST_TITLE]}" if title else "Terminal"),
+            lambda title, *_: self.slot.label(f"{name}: {title[:LONGEST_TITLE]}" if title else name),
         )
         scope.subscribe(xterm.onResize, self._on_resize)
         xterm.attachCustomKeyEventHandler(scope.callback(self._is_for_shell))
@@ -91,27 +99,50 @@ class Terminal(Panel):
         scope.follow(self.workbench.settings.changed, lambda: appearance.apply_theme(xterm, self.root))
 
     async def _run_shells(self) -> None:
-        kernel, xterm = self.workbench.kernel, self._xterm
+        state, due = self.slot.state, self.workbench.launcher.due
+        task = state.get("task") or state.get("job")
+        subject, again = (
+            ("It" if "job" in state else "The task", "to run it again")
+            if task
+            else ("The shell", "for a new one")
+        )
+        if task and task not in due:
+            await self._wait_for_enter(f"Press Enter to run {task}.")
+        due.discard(task)
         while True:
-            await kernel.ready()
-            self._key = secrets.token_hex(8)
-            request = OpenTerminal(self._key, xterm.rows, xterm.cols, self.slot.state.get("cwd"))
-            asyncio.get_running_loop().call_soon(self._send, b"")
+            self.slot.remember(ended=False, status=None)
             try:
-                ending = f"The shell exited with status {await kernel.call(request, self._on_output)}."
-            except CallError as error:
-                ending = "" if error.code == KERNEL_GONE else f"The shell failed: {str(error).rstrip('.')}."
+                state["status"] = await self._run_once()
+                ending = f"{subject} exited with status {state['status']}."
+            except (CallError, UserError) as error:
+                ending = f"{subject} failed: {str(error).rstrip('.')}."
+                if not task and isinstance(error, CallError) and error.code == KERNEL_GONE:
+                    self._say("The kernel stopped, and this shell with it. A new one starts when it is back.")
+                    continue
+            self.slot.remember(ended=True)
+            await self._wait_for_enter(f"{ending} Press Enter {again}.")
+
+    async def _run_once(self) -> int:
+        kernel, xterm = self.workbench.kernel, self._xterm
+        await kernel.ready()
+        self._key = secrets.token_hex(8)
+        try:
+            request = self.workbench.launcher.terminal_for(self.slot.state, self._key, xterm.rows, xterm.cols)
+            # A command may be silent for long, unlike a shell.
+            self.find(".terminal-waiting").hidden |= request.needs_cwd and not request.program
+            asyncio.get_running_loop().call_soon(self._send, b"")
+            return await kernel.call(request, self._on_output)
+        finally:
             self._key = ""
-            self.find(".terminal-waiting").hidden = True
-            if not ending:
-                self._say("The kernel stopped, and this shell with it. A new one starts when it is back.")
-                continue
-            self._say(f"{ending} Press Enter for a new one.")
-            self._enter = asyncio.Event()
-            await self._enter.wait()
-            self._enter = None
+
+    async def _wait_for_enter(self, message: str) -> None:
+        self._say(message)
+        self._enter = asyncio.Event()
+        await self._enter.wait()
+        self._enter = None
 
     def _say(self, message: str) -> None:
+        self.find(".terminal-waiting").hidden = True
         leave = LEAVE_FULL_SCREEN if self._xterm.buffer.active.type == "alternate" else ""
         self._xterm.write(f"{leave}{RESET_MODES}\r\n\x1b[90m[{message}]\x1b[0m\r\n")
 

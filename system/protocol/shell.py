@@ -44,6 +44,11 @@ class OpenTerminal(Request[int, Output]):
     env: dict[str, str] = field(default_factory=dict)
     program: Program | None = None
     """Launch this instead of `argv`, lending it the model."""
+    runtime: str = "auto"
+    binds: list[list[str]] = field(default_factory=list)
+    """`bind` and `mount` commands, for this terminal alone."""
+    needs_cwd: bool = False
+    """Fail if `cwd` is missing, instead of starting at home."""
 
 
 @dataclass

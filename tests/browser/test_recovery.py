@@ -1,5 +1,7 @@
 """What the page says and does when its kernel hangs, goes away with another tab, or cannot start."""
 
+import tarfile
+
 from tests.browser.workbench import Workbench, expect
 
 SPIN = "void setTimeout(() => { for (const end = Date.now() + 30_000; Date.now() < end; ); })"
@@ -36,10 +38,20 @@ def test_a_hung_kernel_is_reported_and_can_be_restarted(page):
     assert app.read("kept") == b"yes"
 
 
-def test_a_browser_without_storage_is_told_so(page, context):
+def test_without_storage_files_are_in_memory_under_a_banner_and_can_be_exported(page, context):
     context.route(
         "**/opfs.js",
         lambda route: route.fulfill(response=(real := route.fetch()), body=NO_STORAGE + real.text()),
     )
-    page.goto("/?open=files")
-    expect(Workbench(page).banners.get_by_role("alert")).to_contain_text("storage")
+    app = Workbench(page).visit("/?open=files&debug")
+    expect(app.banners.get_by_role("alert")).to_contain_text("Nothing is being saved.")
+    expect(app.banners.get_by_role("button", name="Dismiss")).to_have_count(0)
+    expect(page.locator("#eruda .eruda-entry-btn")).to_be_visible()
+    app.write("only-here", "text")
+    expect(app.row("only-here")).to_be_visible()
+    with page.expect_download() as download:
+        app.press("Export the files")
+    with tarfile.open(download.value.path()) as archive:
+        assert archive.extractfile("files/home/user/only-here").read() == b"text"
+    embed = "import('./pinion.js').then((m) => m.createSandbox({ workspace: 'default' })).catch(String)"
+    assert "no storage" in page.evaluate(embed)

@@ -6,6 +6,7 @@ COMMANDS = {
     "download": "download:download",
     "mount": "namespace:mount",
     "ns": "namespace:ns",
+    "open": "open:open_command",
     "pgrep": "ps:pgrep",
     "pkill": "ps:pkill",
     "ps": "ps:ps",

@@ -1,0 +1,1 @@
+"""The pet: a small dog over the grid, whose pose follows the agent."""

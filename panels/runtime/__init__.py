@@ -1,0 +1,1 @@
+"""The Runtime panel: what the kernel is doing now."""

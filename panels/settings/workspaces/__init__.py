@@ -1,0 +1,1 @@
+"""The section of Settings that makes, switches, exports, imports and deletes workspaces."""
