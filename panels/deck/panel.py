@@ -153,7 +153,8 @@ class DeckPanel(Panel):
         """Gives the new elements. A slide that has not changed keeps its own, with its images and output."""
         unused: dict[Slide, list[Js]] = defaultdict(list)
         for slide, frame in zip(self._deck.slides, self._frames, strict=True):
-            unused[slide].append(frame)
+            if not frame.querySelector(".absent-image"):
+                unused[slide].append(frame)
         self._text, self._deck = text, parse_deck(text)
         self._deck.slides = self._deck.slides or [EMPTY]
         self._frames, self._places, fresh = [], [], []

@@ -153,6 +153,7 @@ class Mounts:
                 return await self.add(name, source)
             except UserError as error:
                 problem = str(error)
+                await self._drop_unused_loan(source)
         return None
 
     async def _reconnect(self, mount: Binding) -> None:
@@ -169,8 +170,11 @@ class Mounts:
         kept = [each for each in setups.current.system_binds if each != mount]
         setups.update(system_binds=kept)
         await self._workbench.kernel.apply_binds()
-        if all(each.source != mount.source for each in kept):
-            await self._loans.remove(mount.source)
+        await self._drop_unused_loan(mount.source)
+
+    async def _drop_unused_loan(self, source: str) -> None:
+        if all(each.source != source for each in self._workbench.setups.current.system_binds):
+            await self._loans.remove(source)
 
 
 def _form(kind: Kind, typed: dict[str, str], problem: str) -> h.Node:

@@ -99,7 +99,9 @@ async def _find_repositories(task: Task, folders: list[str]) -> list[str]:
         except OSError:
             continue
         found += [folder] * (".git" in names)
-        if ".git" not in names or folder in folders:
+        # On a server each folder costs a request, and GitHub allows sixty an hour without a token.
+        is_remote = task.namespace.locate(folder.rstrip("/"))[0].name in ("github", "http", "webdav")
+        if (".git" not in names or folder in folders) and not is_remote:
             inner = (name for name, kind in names.items() if kind == S_IFDIR and name[0] not in ".#")
             waiting += (
                 posixpath.join(folder, name) for name in inner if name not in ("node_modules", "proc")

@@ -29,6 +29,7 @@ def test_managing_files(page):
     answer(app, "a.txt")
     expect(app.editor).to_be_focused()
     page.keyboard.type("unsaved")
+    expect(app.row("a.txt")).to_have_attribute("aria-selected", "true")
 
     page.get_by_role("tree").press("F2")
     answer(app, "../taken.txt")

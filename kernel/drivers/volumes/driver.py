@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from kernel.driver import Attributes, Driver, Listener, ReadOnly, Redirect, exists, modifies
 from kernel.drivers.volumes.files import Draft, DraftFile, Reader
-from kernel.drivers.volumes.volume import FILE, Volume
+from kernel.drivers.volumes.volume import DIRECTORY, FILE, Volume
 from kernel.drivers.volumes.watches import Watches
 from kernel.errors import error
 from kernel.files import O_CREAT, O_EXCL, O_NOFOLLOW, O_TRUNC, DirectoryFile, File, Stat
@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 
 
 async def volume_driver(task: Task, volume: Volume) -> Driver:
-    driver = VolumeDriver(volume)
-    if not (await driver.stat(task, "", True)).is_dir:
+    if not (await asyncio.ensure_future(volume.stat(task, ""))).is_dir:
         raise error(errno.ENOTDIR)
+    driver = VolumeDriver(volume)
     return driver if volume.writable else ReadOnly(driver)
 
 
@@ -51,13 +51,14 @@ class VolumeDriver(Driver):
         self._times: dict[str, tuple[int, int]] = {}
 
     async def stat(self, task: Task, path: str, follow: bool) -> Stat:
+        if not path:  # The directory that holds the mount must stay usable while a server is away.
+            return self._shown(path, Stat(DIRECTORY))
         if draft := self._drafts.get(path):
             return self._shown(path, draft.stat)
         try:
             stat = await asyncio.ensure_future(self._volume.stat(task, path))
         except FileNotFoundError:
-            if path:
-                await self._directory(task, path.rpartition("/")[0])
+            await self._directory(task, path.rpartition("/")[0])
             raise
         if stat.is_link and follow:
             raise Redirect(decode(await asyncio.ensure_future(self._volume.contents(task, path))), "")

@@ -71,7 +71,7 @@ async def test_reading(task, fs, sh, served, kind):
         assert (result.out, result.err) == (f"one\n2\none\noddd/\nd/file\n{BLOCK_BYTES}\n", "")
 
 
-async def test_an_http_mount_refuses_every_change(task, fs, served):
+async def test_an_http_mount_refuses_every_change_and_outlasts_its_server(task, fs, served):
     with file_server(served) as url:
         task.network = Policy(frozenset([url]))
         await mount(task, "http", url)
@@ -83,6 +83,8 @@ async def test_an_http_mount_refuses_every_change(task, fs, served):
             await fails("EROFS", change)
         with pytest.raises(OSError, match="answered 501"):
             await mount(task, "webdav", url)
+    await fails("EIO", lambda: fs.read_file("d/file"))
+    assert list(await fs.scan("/mnt")) == ["t"]
 
 
 @pytest.mark.parametrize("test", ["test_reading", "test_read_only_drivers_refuse_every_change"])
