@@ -39,10 +39,11 @@ class Preset:
     install: list[str] = field(default_factory=list)
     config_name: str = ""
     config: str = ""
+    # The command or file whose presence means that it is installed, if that is not `program`.
+    detect: str = ""
 
     def launch(self) -> Program:
-        program = resolved(self.program, HOME) if self.program.startswith("~/") else self.program
-        argv = [program, *self.arguments]
+        argv = [from_home(self.program), *self.arguments]
         return Program(argv, self.environment, self.runtime, self.config_name, self.config, self.name)
 
     def check_choices(self) -> None:
@@ -75,6 +76,10 @@ class Preset:
             raise UserError(f"That is not valid JSON: {problem}.") from None
 
 
+def from_home(command: str) -> str:
+    return resolved(command, HOME) if command.startswith("~/") else command
+
+
 def check_variables(environment: dict[str, str]) -> None:
     for name in environment:
         if not (name.isascii() and name.isidentifier()):
@@ -96,7 +101,18 @@ def write_variables(environment: dict[str, str]) -> str:
     return "\n".join(f"{name}={value}" for name, value in environment.items())
 
 
-_SHELL_GPT_TOOL = '''\
+_SHELL_GPT_START = '''\
+# Starts ShellGPT, which then loads this same file as its one tool.
+import sys
+import types
+
+if __name__ == "__main__":
+    # It imports readline, which this Python lacks, and never uses it.
+    sys.modules.setdefault("readline", types.ModuleType("readline"))
+    from sgpt import cli
+
+    sys.exit(cli())
+
 from sgpt.llm_functions.common import execute_shell
 
 
@@ -122,20 +138,21 @@ BUILT_IN = (
     ),
     Preset(
         "ShellGPT",
-        "sgpt",
+        "python",
         "A command-line assistant from PyPI. It runs the commands that you agree to.",
         # Its Markdown output needs a thread, and it imports click without depending on it.
-        ["--repl", "temp", "--no-md", "--no-cache"],
+        ["{{config}}", "--repl", "temp", "--no-md", "--no-cache"],
         {
             "API_BASE_URL": "{{base_url}}",
             "DEFAULT_MODEL": "{{model}}",
             "OPENAI_API_KEY": "{{api_key}}",
-            "OPENAI_FUNCTIONS_PATH": "{{config_dir}}/functions",
+            "OPENAI_FUNCTIONS_PATH": "{{config_dir}}",
         },
         installer="pip",
         install=["shell-gpt==1.5.1", "click"],
-        config_name="functions/shell.py",
-        config=_SHELL_GPT_TOOL,
+        config_name="start.py",
+        config=_SHELL_GPT_START,
+        detect="sgpt",
     ),
     Preset(
         "Crush",

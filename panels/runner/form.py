@@ -8,7 +8,17 @@ from app.components import area_field, field, select_field
 from app.presets import INSTALLERS, INTERFACES, RUNTIMES, Preset, read_variables, write_variables
 from app.words import join_words, split_words
 
-_PLAIN = ("name", "program", "description", "directory", "runtime", "interface", "installer", "config_name")
+_PLAIN = (
+    "name",
+    "program",
+    "description",
+    "directory",
+    "runtime",
+    "interface",
+    "installer",
+    "config_name",
+    "detect",
+)
 PLACEHOLDERS = (
     "Arguments, variables and this file may hold {{base_url}}, {{model}}, {{api_key}}, {{config}} and"
     " {{config_dir}}. Add |sh or |json to quote one: {{model|json}}."
@@ -69,6 +79,9 @@ def form_fields(preset: Preset) -> h.Node:
             "Lines of NAME=value. Presets are stored openly: for the key, use {{api_key}}.",
         ),
         h.div(".pair")[choice("Installed by", "installer", INSTALLERS), line("What to install", "install")],
+        line(
+            "Detected by", "detect", "A command or a file that the installer makes. By default, the program."
+        ),
         line(
             "Configuration path", "config_name", "Within {{config_dir}}, a folder in memory for one launch."
         ),

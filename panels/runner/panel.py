@@ -14,7 +14,7 @@ from app.dom import Js, fill
 from app.inset import Inset
 from app.panel import Panel, State
 from app.paths import HOME, abbreviated, resolved
-from app.presets import BUILT_IN, UNTRIED, Preset, Presets
+from app.presets import BUILT_IN, UNTRIED, Preset, Presets, from_home
 from app.words import join_words
 from panels.runner.editor import PresetEditor
 from system.protocol.shell import Exec
@@ -37,7 +37,7 @@ class Runner(Panel):
         ]
         job = h.section(".job", aria_label="Output", hidden=True)[h.div(".toolbar"), h.div(".job-screen")]
         fill(self.root, [bar, h.div(".scroller.presets-scroller")[h.div(".presets")], job])
-        by_name = {"install": self._install, "launch": self._launch, "launch-here": self._launch_here}
+        by_name = {"install": self._install, "launch-preset": self._launch, "launch-here": self._launch_here}
         self.scope.actions(
             self.root,
             {
@@ -77,7 +77,7 @@ class Runner(Panel):
 
     async def _detect(self) -> None:
         for name, preset in self._all():
-            program = shlex.quote(preset.launch().argv[0])
+            program = shlex.quote(from_home(preset.detect or preset.program))
             directory = shlex.quote(resolved(preset.directory, HOME))
             # With a runtime named, a file need not be executable.
             by_path = f"[[ {program} == */* && -f {program} ]] && printf %s {program}"
@@ -214,7 +214,7 @@ def _card(preset: Preset, found: str | None) -> h.Element:
         actions: h.Node = button("Install", "install", "download", "primary", value=name)
     else:
         actions = [
-            button("Launch", "launch", "play", "primary", value=name, disabled=not found),
+            button("Launch", "launch-preset", "play", "primary", value=name, disabled=not found),
             in_terminal and button("Launch here", "launch-here", value=name, disabled=not found),
         ]
     untried = name in UNTRIED and " This preset has not been tried with the real binary."
