@@ -97,8 +97,13 @@ class Tree:
         if author != self.author or self._retired:
             if self._retired:
                 raise error(errno.EROFS, "This fork has been deleted")
-            if self.backing and self.dirty:
-                self.backing.commit()
+            try:
+                if self.backing and self.dirty:
+                    self.backing.commit()
+            except OSError:
+                if author or size:
+                    raise
+                # The user must be able to delete from a full disk. What is unsaved then counts as theirs.
             self.author = author
         if size:
             if self._written > RELIEF:

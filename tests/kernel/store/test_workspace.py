@@ -215,6 +215,7 @@ async def test_each_change_records_its_author(disk):
 async def test_a_full_disk_loses_nothing(disk):
     disk.workspace.commit()
     disk.connection.execute("PRAGMA max_page_count = 30")
+    disk.task.author = "agent"
     await disk.fs.write_file("small", b"kept")
     await disk.fs.write_file("big", bytes(range(256)) * 1000)
     with pytest.raises(OSError) as caught:
@@ -223,6 +224,7 @@ async def test_a_full_disk_loses_nothing(disk):
     while not disk.reports:
         await asyncio.sleep(0.05)
     assert "No space left" in disk.reports[0]
+    disk.task.author = ""
     await disk.fs.unlink("big")
     await disk.reopen()
     assert await disk.fs.read_file("small") == b"kept"
