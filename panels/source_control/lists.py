@@ -61,7 +61,7 @@ def changes_view(prefix: str, state: RepositoryState, shown: int) -> h.Node:
         title, tools = _GROUPS[group]
         if files:
             heading = h.div(".group-title")[
-                h.h2[title, h.span(".tally")[f"{len(files):,}"]],
+                h.h2[title, h.span(".change-count")[f"{len(files):,}"]],
                 (tool(f"{verb} all", action, symbol) for verb, action, symbol in tools),
             ]
             section = h.section(id=f"{prefix}-{group}", data_group=group, aria_label=title)

@@ -272,7 +272,7 @@ class SourceControl(Panel):
         morph(self.find(".activity"), self._runner.view())
         morph(self.find(".commit-buttons"), self._commit_buttons())
         morph(self.find(".lists"), self._lists(state))
-        self.find(".composer").hidden = state is None or bool(state.problem)
+        self.find(".commit-box").hidden = state is None or bool(state.problem)
         self._message.hidden = bool(state and state.operation == "rebase")
 
     def _bars(self, state: RepositoryState) -> h.Node:
@@ -341,5 +341,5 @@ class SourceControl(Panel):
 def _skeleton() -> h.Node:
     hint = f"Message ({shortcut('Mod+Enter').replace('Meta+', '⌘')} commits)"
     message = h.textarea(".input", rows=2, aria_label="Commit message", placeholder=hint)
-    composer = h.div(".composer", hidden=True)[message, h.div(".commit-buttons.row")]
+    composer = h.div(".commit-box", hidden=True)[message, h.div(".commit-buttons.row")]
     return [h.div(".bars"), composer, h.div(".activity"), h.div(".lists.scroller")]
