@@ -33,6 +33,7 @@ async def export(task: Task, manifest: str, emit: Callable[[bytes], Awaitable[No
             manifest = manifest.replace(secret, "") if len(secret) >= SHORTEST_KEY else manifest
     compressor, waiting = zlib.compressobj(1, wbits=GZIP), bytearray()
     with _held_still(task.kernel.workspace) as tree:
+        await _fetch_promised(task, tree)
         for block in _blocks(tree, encode(manifest), task.kernel.now()):
             waiting += compressor.compress(block)
             if len(waiting) >= PIECE:
@@ -41,6 +42,18 @@ async def export(task: Task, manifest: str, emit: Callable[[bytes], Awaitable[No
             if task.due():
                 await task.pause()
     await emit(bytes(waiting) + compressor.flush())
+
+
+async def _fetch_promised(task: Task, tree: Tree) -> None:
+    """A large clone's files may not all have arrived."""
+    promises = task.kernel.workspace.promises
+    for path, inode in every_file(tree) if promises.pending else ():
+        if promise := promises.owed(inode):
+            try:
+                await promises.demand(task, promise)
+            except OSError as failure:
+                advice = "Try again when it can be fetched, or delete that clone."
+                raise Refusal(f"{path} cannot be exported. {failure.strerror}. {advice}", "EIO") from None
 
 
 @contextmanager

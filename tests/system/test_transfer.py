@@ -11,6 +11,7 @@ import pytest
 from kernel.errors import Refusal, error
 from kernel.network import Policy, Service
 from kernel.store.checkpoints import Checkpoints
+from kernel.store.promises import Promise
 from system.cpython import cpython_host
 from system.transfer import every_file
 from system.transfer.arrival import Arrival
@@ -92,6 +93,25 @@ async def test_a_full_disk_does_not_prevent_an_export(sh, task, elsewhere, monke
     monkeypatch.setattr(Checkpoints, "create", full)
     await imported(elsewhere, b"".join(await exported(task)), step=1)
     assert await elsewhere.fs.read_file("a") == b"precious\n"
+
+
+async def test_promised_contents_are_fetched_or_else_the_export_fails(task, elsewhere):
+    promises, promise = task.kernel.workspace.promises, Promise(bytes(20), "source", "late", 4)
+    promises.make([promise])
+    task.namespace.mounts[""].promise(task, "/home/user/late", 0o100644, promise)
+
+    async def offline(*_):
+        raise error(errno.EIO, "It is far away")
+
+    async def online(*_):
+        promises.keep({promise.key: b"here"})
+
+    promises.keeper = offline
+    with pytest.raises(Refusal, match=r"/home/user/late cannot be exported\. It is far away"):
+        await exported(task)
+    promises.keeper = online
+    await imported(elsewhere, b"".join(await exported(task)))
+    assert await elsewhere.fs.read_file("late") == b"here"
 
 
 def other_archive():

@@ -11,8 +11,9 @@ from pyodide.ffi import JsException, create_once_callable
 from app.dom import Js, js, js_value
 from app.errors import UserError
 from app.identity import Identity, read_identity, update_identity
-from app.setup import Setup, setup_record
+from app.setup import Setup, Setups, setup_record
 from app.web_storage import WebStorage
+from system.protocol.loans import Loans
 
 DATABASE = ".sqlite"
 # The database goes last, so that a deletion that is cut short still shows in the list.
@@ -86,11 +87,24 @@ async def delete(workspace: str, wait: bool = False) -> None:
             raise UserError("That workspace is open in another tab. Close it there first.")
         for suffix in SUFFIXES:
             await _remove(await _folder(), js.encodeURIComponent(workspace) + DATABASE + suffix)
+        await _return_loans(workspace)
         for storage in (records(workspace), WebStorage(js.sessionStorage, workspace)):
             for key in own_keys(storage):
                 storage.remove(key)
     finally:
         release.resolve()
+
+
+async def _return_loans(workspace: str) -> None:
+    """Forget the local folders and the logins that no other workspace mounts."""
+
+    def sources(of: str) -> set[str]:
+        setup = Setups(records(of), lambda _: None).current
+        return {each.source for each in (*setup.system_binds, *setup.task_binds)}
+
+    others = (sources(each.id) for each in identities(list(await sizes())) if each.id != workspace)
+    for source in sources(workspace).difference(*others):
+        await Loans(js).remove(source)
 
 
 async def _remove(folder: Js, name: str) -> None:
