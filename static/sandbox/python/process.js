@@ -7,17 +7,15 @@ import { encodeName } from "../text.js";
 import { replaceImports, replaceLinkerFiles } from "./libc.js";
 import { Library } from "./library.js";
 import { Memory } from "./memory.js";
+import { guardStack } from "./stack.js";
 import { Table } from "./table.js";
 
 const SIGSEGV = 11;
-// CPython watches the stack in its own memory, but the browser's fills first, which is fatal. Calls that pass
-// through C take up to 3.3 times as much of that one, and it holds 1 MB.
-const C_STACK = 280_000;
 // Room for a PyConfig, and where its `dev_mode` is.
 const [CONFIG_SIZE, DEV_MODE] = [1024, 12];
 
 export class Process {
-  #main;
+  #exports;
   memory = new Memory();
   memoryLimit = Infinity;
   /** Set by guest/clock.py, except in UTC. */
@@ -34,7 +32,7 @@ export class Process {
     WebAssembly.instantiateStreaming = async (_, imports) => {
       replaceImports(imports, this);
       const instance = await WebAssembly.instantiate(wasm, imports);
-      this.#main = instance.exports.Py_RunMain;
+      this.#exports = instance.exports;
       const memory = (this.memory.wasm = instance.exports.memory);
       memory.grow(Math.max(0, (snapshot?.length ?? 0) - memory.buffer.byteLength) >>> 16);
       return { module: wasm, instance };
@@ -54,6 +52,8 @@ export class Process {
     }
     replaceLinkerFiles(this);
     this.begin = this.pyodide.pyimport("_pinion.startup").begin;
+    if (!options._makeSnapshot)
+      guardStack(this.module, this.#exports, this.pyodide.runPython("id(__import__('os').PathLike)"));
     return this;
   }
 
@@ -88,12 +88,11 @@ export class Process {
     const asOption = module._PyDict_GetItemString(module._PySys_GetXOptions(), string("dev"));
     if (asOption || (inEnvironment && memory.bytes[inEnvironment])) configure(true);
     try {
-      const bottom = module._emscripten_stack_get_base() - C_STACK;
-      module._PyUnstable_ThreadState_SetStackProtection(module._PyThreadState_Get(), bottom, C_STACK);
       this.begin(this, JSON.stringify(start));
       memory.bytes[module._Py_EMSCRIPTEN_SIGNAL_HANDLING] = 1;
+      const main = this.#exports.Py_RunMain;
       // A stack for JSPI is deeper than a worker's own.
-      const exitStatus = await (WebAssembly.promising?.(this.#main) ?? this.#main)();
+      const exitStatus = await (WebAssembly.promising?.(main) ?? main)();
       module._fflush(0);
       return exitStatus;
     } catch (error) {

@@ -1,13 +1,12 @@
 """Terminals, signals, limits, and what happens when a program or the frame dies."""
 
-import pytest
 
 
 def test_the_repl(box):
     script = r"""
         see '>>>'; press '6 * 7\r'; see 42
         press 'import time; print("sl" + "eep"); time.sleep(60)\r'; see $'sleep\r'; press '\3'; see KeyboardInterrupt
-        press 'import sys; "_pyrepl.readline" in sys.modules and 5 ** 5\r'; see 3125; press '\4'"""
+        press 'import sys; "_pyrepl.readline" in sys.modules and 5 ** 5\r'; see 3125; press 'exit\r'"""
     assert box.on_terminal("python", script) == 0
 
 
@@ -69,18 +68,33 @@ def test_memory_is_capped(box):
     assert "MemoryError" in box.sh("python -c 'bytearray(2**31 - 99)'").err
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        "class A:\n def __call__(self): self()\nA()()",
-        "class A:\n def __getattr__(self, name): return self.other\nA().x",
-        "import functools\n@functools.cache\ndef f(n): return f(n + 1)\nf(0)",
-    ],
-    ids=["call", "getattr", "cache"],
-)
-def test_deep_recursion_is_an_exception(box, source):
-    box.write("deep.py", source)
-    assert box.python("try: import deep\nexcept RecursionError: print('caught')") == "caught\n"
+def test_deep_recursion_is_an_exception(as_cpython):
+    as_cpython("""
+        import functools
+        class Deep:
+            def __call__(self): self()
+            def __getattr__(self, name): return self.other
+        @functools.cache
+        def cached(n): return cached(n + 1)
+        a, b, c, d, nested, chain = [], [], {}, {}, [], None
+        a.append(a); b.append(b); c[0], d[0] = (c,), (d,)
+        for _ in range(100_000):
+            nested, link = [{0: (nested,)}], Deep()
+            link.next, chain = chain, link
+        for work in (Deep(), lambda: Deep().x, lambda: cached(0), lambda: a == b, lambda: c == d, nested.__repr__):
+            try: work()
+            except RecursionError: print("caught")
+        del nested, link, chain, work
+        print("freed")
+    """)
+
+
+def test_a_job_that_waits_for_another_thread_fails(box):
+    source = """
+        import concurrent.futures, threading
+        print(concurrent.futures.ThreadPoolExecutor().submit(threading.Event().wait).exception())
+    """
+    assert "no other threads" in box.python(source)
 
 
 def test_a_crash_ends_only_that_program(box):

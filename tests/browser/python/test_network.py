@@ -94,7 +94,7 @@ PROBES = """async (url) => {
         peer: () => new RTCPeerConnection(),
         worker: () => new Worker(URL.createObjectURL(new Blob([""]))),
         broadcast: () => new BroadcastChannel("pinion workspace python"),
-        control: () => crypto.randomUUID(),
+        control: () => crypto.getRandomValues(new Uint8Array(1)),
     };
     const worked = [origin];
     for (const [name, probe] of Object.entries(probes)) try { await probe(); worked.push(name); } catch {}
