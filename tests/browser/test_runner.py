@@ -41,7 +41,7 @@ def a_built_in_preset_is_overridden_run_inline_and_reset(app):
     app.press("Save", app.dialog)
     expect(card).to_contain_text("edited")
     app.press("Launch here", card)
-    expect(app.page.get_by_role("region", name="Output").get_by_role("status")).to_have_text("Finished")
+    expect(app.page.get_by_role("region", name="Output").locator(".verdict")).to_have_text("Finished")
     expect(app.screen).to_contain_text("OK.")
     app.pick("More for Pinion agent", "Reset")
     app.press("Reset", app.dialog)
@@ -55,12 +55,12 @@ def shell_gpt_is_installed(app, index):
     )
     expect(card).to_contain_text("not installed")
     app.press("Install", card)
-    expect(output.get_by_role("status")).to_have_text("Failed with status 1")
+    expect(output.locator(".verdict")).to_have_text("Failed with status 1")
     expect(output).to_contain_text("No matching distribution")
     for name, data in real_files(*SHELL_GPT.split()).items():
         index.add(name, data)
     app.press("Install", card)
-    expect(output.get_by_role("status")).to_have_text("Installed")
+    expect(output.locator(".verdict")).to_have_text("Installed")
     app.press("Close the output")
 
 
