@@ -29,7 +29,7 @@ class Workbench:
         return self.page.locator(f"[data-panel={kind}]:visible")
 
     def launch(self, title):
-        self.page.get_by_role("navigation").get_by_role("button", name=title).click()
+        self.page.get_by_role("navigation", name="Panels").get_by_role("button", name=title).click()
 
     def tab(self, title):
         return self.page.get_by_role("tab", name=title, exact=True)
