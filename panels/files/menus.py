@@ -21,7 +21,9 @@ class Menus:
     def __init__(self, files: "Files") -> None:
         self._files = files
         self._workbench = files.workbench
-        self._cut: list[str] = []
+        # What was cut or copied, and whether it was cut.
+        self._held: list[str] = []
+        self._is_cut = False
 
     def all(self) -> list[Command]:
         commands = {each.title: each for each in (*self.for_selection(), *self.for_panel()) if each}
@@ -103,22 +105,27 @@ class Menus:
         operations, commands = files.operations, []
         if len(rows) == 1:
             commands.append(Command("Rename…", partial(operations.rename, paths[0]), "pencil", "F2"))
-            commands.append(Command("Duplicate", partial(operations.duplicate, paths[0]), "copy"))
-        if self._cut:
-            commands.append(Command("Move Here", self._paste, "clipboard-paste", shortcut("Mod+V")))
+            commands.append(Command("Duplicate", partial(operations.copy, paths, dirname(paths[0]))))
+        if self._held:
+            commands.append(Command("Paste", self._paste, "clipboard-paste", shortcut("Mod+V")))
         if rows:
             commands += [
-                Command("Cut", partial(self._cut_paths, paths), "", shortcut("Mod+X")),
+                Command("Cut", partial(self._hold, paths, True), "", shortcut("Mod+X")),
+                Command("Copy", partial(self._hold, paths, False), "copy", shortcut("Mod+C")),
                 Command("Copy Path", partial(operations.copy_paths, paths)),
                 Command("Download", partial(files.transfers.download, rows), "download"),
                 Command("Delete", partial(files.trash.delete, rows), "trash-2", "Delete"),
             ]
         return commands
 
-    def _cut_paths(self, paths: list[str]) -> None:
-        self._cut = paths
-        self._workbench.notices.toast("Select a folder, and choose Move Here.")
+    def _hold(self, paths: list[str], is_cut: bool) -> None:
+        self._held, self._is_cut = paths, is_cut
+        self._workbench.notices.toast("Select a folder, and choose Paste.")
 
     async def _paste(self) -> None:
-        paths, self._cut = self._cut, []
-        await self._files.operations.move(paths, self._files.folder)
+        paths, operations, folder = self._held, self._files.operations, self._files.folder
+        if self._is_cut:
+            self._held = []
+            await operations.move(paths, folder)
+        else:  # A folder that is still selected is pasted beside itself.
+            await operations.copy(paths, dirname(folder) if folder in paths else folder)

@@ -9,7 +9,9 @@ import shutil
 import pytest
 
 from kernel import binding
+from kernel.drivers.volumes.driver import volume_driver
 from kernel.drivers.volumes.volume import BLOCK_BYTES
+from kernel.drivers.volumes.web import WebDav
 from kernel.files import WRITE
 from kernel.network import Policy, origin_of
 from tests import trees
@@ -159,6 +161,31 @@ async def test_a_file_changes_whole_and_a_failed_write_is_told_and_kept(task, fs
         await task.kernel.sync()
     await task.kernel.sync()
     assert await fs.read_file("d/file") == b"precious"
+
+
+class CaseBlind(WebDav):
+    """Finds a name in any case, as the disks of macOS and Windows do."""
+
+    def __init__(self, url, served):
+        super().__init__(url, None)
+        self._served = served
+
+    def _url(self, path):
+        found = ""
+        for name in path.split("/")[1:]:
+            folder = self._served / found.lstrip("/")
+            listed = os.listdir(folder) if folder.is_dir() else []
+            found += "/" + next((each for each in listed if each.lower() == name.lower()), name)
+        return super()._url(found)
+
+
+async def test_a_change_of_case_loses_nothing_on_a_disk_that_ignores_case(task, fs, dav, served):
+    await binding.mount(task, {"": await volume_driver(task, CaseBlind(dav, served))}, "disk", "/mnt/t")
+    await fs.rename("d/file", "d/FILE")
+    await fs.rename("d", "D")
+    await fails("EINVAL", lambda: fs.rename("D", "d/inside"))
+    assert [path.relative_to(served).as_posix() for path in served.rglob("*")] == ["D", "D/FILE"]
+    assert await fs.read_file("d/file") == TEXT
 
 
 async def test_a_supervised_task_asks_before_every_kind_of_change(task, fs, dav, served):
