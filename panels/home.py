@@ -24,8 +24,8 @@ STARTS = (
         "upload-folder",
         "",
         "folder-up",
-        "Bring a folder",
-        "Copy a project from your computer into the workspace.",
+        "Bring a project",
+        "Copy a folder from your computer into the workspace.",
     ),
     (
         "clone",
