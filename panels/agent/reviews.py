@@ -39,7 +39,8 @@ async def revert(workbench: Workbench, chat: Chat, action: Literal["undo", "redo
 
 
 async def grant_secrets(workbench: Workbench, chat: Chat) -> None:
-    paths, chosen = list(chat.secrets), []
+    paths = list(chat.secrets)
+    chosen: list[str] = []
     explanation = (
         "These look like secrets, so no tool or program of the agent can open them."
         " What you grant is readable for the rest of this conversation, and may be sent to the model."
