@@ -39,7 +39,9 @@ def _describe(writer, config):
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(sorted(vocabulary, key=vocabulary.get))
-    writer.add_token_types([gguf.TokenType.CONTROL if n in special else gguf.TokenType.NORMAL for n in range(len(vocabulary))])
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if n in special else gguf.TokenType.NORMAL for n in range(len(vocabulary))]
+    )
     writer.add_token_merges(tokenizer["model"]["merges"])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
@@ -54,7 +56,9 @@ def convert(path):
     for name, tensor in _tensors():
         if count := heads.get(name.split(".")[-2]):  # llama.cpp rotates neighbouring pairs, not two halves.
             tensor = tensor.reshape(count, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
-        writer.add_tensor(names.get_name(name, (".weight",)), tensor.astype(numpy.float16) if tensor.ndim > 1 else tensor)
+        writer.add_tensor(
+            names.get_name(name, (".weight",)), tensor.astype(numpy.float16) if tensor.ndim > 1 else tensor
+        )
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

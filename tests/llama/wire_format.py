@@ -27,8 +27,30 @@ def url(tmp_path_factory):
     smol.convert(model)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = ["llama-server", "-m", model, "--port", str(port), "--api-key", KEY, "--temp", "0", "-n", "60", "-t", "1"]
-    command += ["-c", "4096", "-np", "1", "--jinja", "--chat-template-file", Path(__file__).with_name("tools.jinja")]
+    command = [
+        "llama-server",
+        "-m",
+        model,
+        "--port",
+        str(port),
+        "--api-key",
+        KEY,
+        "--temp",
+        "0",
+        "-n",
+        "60",
+        "-t",
+        "1",
+    ]
+    command += [
+        "-c",
+        "4096",
+        "-np",
+        "1",
+        "--jinja",
+        "--chat-template-file",
+        Path(__file__).with_name("tools.jinja"),
+    ]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
         try:
             with httpx.Client(transport=httpx.HTTPTransport(retries=8)) as client:
@@ -64,7 +86,10 @@ async def test_a_tool_is_called_and_its_result_is_accepted(system, task, url, mo
         """So small a model calls a tool only when it must, and is told how."""
         body = usual(self, question)
         if len(body["messages"]) == 2:
-            body |= {"tool_choice": "required", "tools": [t for t in body["tools"] if t["function"]["name"] == "git_status"]}
+            body |= {
+                "tool_choice": "required",
+                "tools": [t for t in body["tools"] if t["function"]["name"] == "git_status"],
+            }
         return body
 
     monkeypatch.setattr(OpenAI, "_body", insisting)
