@@ -52,9 +52,11 @@ async def mount(
     if access != "rw":
         now = task.kernel.now
         drivers = {
-            below: Overlay(driver, now) if access == "cow" and driver.name != "dev" else ReadOnly(driver)
+            below: Overlay(driver, now) if access == "cow" else ReadOnly(driver)
             for below, driver in drivers.items()
-        }
+        } | {
+            below: driver for below, driver in drivers.items() if driver.name == "dev"
+        }  # As on Linux, devices work.
     task.namespace = task.namespace.with_bind(Bind(where, source, drivers, placement, access))
 
 

@@ -202,7 +202,14 @@ class FileSystem:
             raise error(errno.EBUSY)
         if directory and whole in self._task.namespace.children:
             raise error(errno.ENOTEMPTY)
+        if self._task.kernel.write_backs.unsettled:
+            return self._remove_once_settled(driver, inner, directory)
         return driver.remove(self._task, inner, directory)
+
+    async def _remove_once_settled(self, driver: Driver, inner: str, directory: bool) -> None:
+        """After `cat a > /mnt/x/a && rm a`, the original must stay unless the copy has really arrived."""
+        await self._task.kernel.write_backs.settle()
+        await driver.remove(self._task, inner, directory)
 
     async def _between(self, given: str, source: str, target: str, operation: Operation[None]) -> Driver:
         driver, old = self._task.namespace.locate(source)

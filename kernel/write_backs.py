@@ -23,6 +23,10 @@ class WriteBacks:
         self._running.add(running)
         running.add_done_callback(self._running.discard)
 
+    @property
+    def unsettled(self) -> bool:
+        return bool(self._running or self._failures)
+
     async def settle(self) -> None:
         """Wait for those that have begun. Each failure is raised once."""
         if self._running:

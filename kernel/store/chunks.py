@@ -3,6 +3,7 @@
 import errno
 from collections import Counter, OrderedDict
 from hashlib import sha256
+from time import monotonic
 
 from kernel.errors import error
 from kernel.store.database import Database
@@ -11,6 +12,7 @@ from kernel.store.promises import MARK
 from kernel.store.tree import split_digests
 
 CACHE_BYTES = 32 << 20
+COLLECT_SECONDS = 0.1
 
 
 class Chunks:
@@ -63,9 +65,15 @@ class Chunks:
             uses.subtract(split_digests(digests))
         self.count(uses)
 
-    def collect(self) -> None:
-        self._database.rows("DELETE FROM blobs WHERE blob IN (SELECT blob FROM chunks WHERE uses = 0)")
-        self._database.rows("DELETE FROM chunks WHERE uses = 0")
+    def collect(self) -> bool:
+        """Delete unused chunks, for a moment at most, since freeing one reads it. Says whether more are left."""
+        database, deadline = self._database, monotonic() + COLLECT_SECONDS
+        while unused := database.rows("SELECT digest, blob FROM chunks WHERE uses = 0 LIMIT 32"):
+            if monotonic() > deadline:
+                return True
+            database.each("DELETE FROM blobs WHERE blob = ?", [(blob,) for _, blob in unused])
+            database.each("DELETE FROM chunks WHERE digest = ?", [(digest,) for digest, _ in unused])
+        return False
 
     def _remember(self, digest: bytes, data: bytes) -> None:
         if digest not in self._cache:

@@ -10,6 +10,7 @@ from typing import Any
 from kernel.errors import error
 
 FORMAT = 1
+SHRINK_PAGES = 512
 APPLICATION_ID = int.from_bytes(b"Pini")
 
 
@@ -89,10 +90,12 @@ class Database:
         page_size: int = self.value("PRAGMA page_size")
         return pages * page_size
 
-    def shrink(self) -> None:
-        """Give free pages back to the browser, once there are enough to be worth it."""
-        if self.value("PRAGMA freelist_count") > 1024:
-            self._connection.executescript("PRAGMA incremental_vacuum")
+    def shrink(self) -> bool:
+        """Give some free pages back to the browser, if there are enough to be worth it, and say whether it did."""
+        worthwhile: bool = self.value("PRAGMA freelist_count") > SHRINK_PAGES
+        if worthwhile:
+            self._connection.executescript(f"PRAGMA incremental_vacuum({SHRINK_PAGES})")
+        return worthwhile
 
     def close(self) -> None:
         self._connection.close()

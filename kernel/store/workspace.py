@@ -32,7 +32,7 @@ class Workspace:
         self.last_ino: int = self.database.value("SELECT max(ino) FROM inodes") or ROOT
         self._report = host.report
         self._timer: asyncio.TimerHandle | None = None
-        self._failing = False
+        self._failing = self._garbage_left = False
         self.branches: dict[View, Branch] = {}
         self.main = self.branch(View(self.database))
 
@@ -66,17 +66,27 @@ class Workspace:
             yield
             # A removed file that is still open reads chunks that no row counts.
             if not any(branch.tree.orphans for branch in self.branches.values()):
-                self.chunks.collect()
+                self._garbage_left = self.chunks.collect()
+        if self._garbage_left:
+            self._soon()
 
     def commit_soon(self) -> None:
-        if self.durable and not self._timer:
+        if self.durable:
+            self._soon()
+
+    def _soon(self) -> None:
+        if not self._timer:
             self._timer = asyncio.get_running_loop().call_later(COMMIT_DELAY, self._commit_unasked)
 
     def _commit_unasked(self) -> None:
         self._timer = None
         try:
             self.commit()
-            self.database.shrink()
+            if self._garbage_left:
+                with self.transaction():  # Each one collects some.
+                    self._soon()
+            elif self.database.shrink():
+                self._soon()
         except (OSError, sqlite3.Error) as failure:
             if not self._failing:
                 why = getattr(failure, "strerror", failure)

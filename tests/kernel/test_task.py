@@ -169,3 +169,15 @@ async def test_a_program_that_becomes_another_keeps_its_redirections_and_can_be_
     script = "(X=1 env printenv X > f); echo [$(<f)]; echo '#!/usr/bin/env ./me' > me; chmod +x me; timeout .05 ./me"
     result = await sh(script)
     assert (result.out, result.status) == ("[1]\n", 124)
+
+
+async def test_nothing_is_removed_while_a_write_to_a_mount_may_still_fail(task, fs):
+    async def failing():
+        await asyncio.sleep(0.01)
+        raise OSError(errno.EIO, "the server refused")
+
+    await fs.write_file("original", b"x")
+    task.kernel.write_backs.start(failing())
+    with pytest.raises(OSError, match="the server refused"):
+        await fs.unlink("original")
+    assert await fs.read_file("original") == b"x"

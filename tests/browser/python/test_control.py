@@ -1,7 +1,6 @@
 """Terminals, signals, limits, and what happens when a program or the frame dies."""
 
 
-
 def test_the_repl(box):
     script = r"""
         see '>>>'; press '6 * 7\r'; see 42

@@ -147,6 +147,19 @@ async def test_equal_contents_are_stored_once_and_freed_with_their_last_user(dis
     assert disk.count("blobs") == before
 
 
+async def test_a_large_removal_is_collected_a_little_at_a_time(disk, monkeypatch):
+    await disk.fs.write_file("big", b"".join(number.to_bytes(2) * (CHUNK // 2) for number in range(100)))
+    disk.workspace.commit()
+    monkeypatch.setattr("kernel.store.workspace.COMMIT_DELAY", 0)
+    monkeypatch.setattr("kernel.store.chunks.monotonic", (tick * 0.06 for tick in range(999)).__next__)
+    await disk.fs.unlink("big")
+    disk.workspace.commit()
+    assert 1 < disk.count("blobs") < 100
+    while disk.count("blobs") > 1 or disk.workspace.database.value("PRAGMA page_count") > 600:
+        await asyncio.sleep(0.01)
+    disk.check_counts()
+
+
 async def test_a_removed_file_can_be_read_while_it_is_open(disk):
     await disk.fs.write_file("a", b"kept")
     await disk.reopen()

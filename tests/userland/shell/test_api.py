@@ -134,3 +134,10 @@ def test_unfinished_input_is_incomplete(text):
 @pytest.mark.parametrize("text", ["", "a\n", "a; fi", "cat <<E\nb\nE\n", "a \\\\\n", "# '"])
 def test_finished_or_wrong_input_is_not(text):
     assert not is_incomplete(text)
+
+
+@pytest.mark.parametrize(
+    "job", ["sleep 99 >f 2>&1", "{ sleep 99; } >f", "(sleep 99) >f", "g() { sleep 99; }; g >f"]
+)
+async def test_a_redirected_background_job_does_not_hold_its_parents_pipe(sh, job):
+    assert (await sh(f"x=$({job} & echo started); echo $x; pgrep -x sleep >/dev/null")).status == 0

@@ -78,6 +78,10 @@ async def apply_all(sh: Shell, actions: list[Action], undo: Undo) -> bool:
     except ShellError as failure:
         sh.warn(str(failure))
     else:
+        if (
+            sh.final is sh.current
+        ):  # The subshell ends with this command, and must not hold its parent's pipes.
+            make_permanent(undo)
         return True
     return False
 

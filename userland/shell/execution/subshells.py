@@ -33,7 +33,7 @@ _PIPE_STAT = Stat(S_IFIFO | 0o600)
 
 @dataclass(slots=True)
 class Stage:
-    """What a subshell runs. `final` is its only command, if that is a simple one.
+    """What a subshell runs. `final` is its only command, if that is simple or redirected.
 
     `words` expands a command that is nothing but words. Often the parent can do that, and then no copy of
     the shell is needed: a program just starts, and `echo` or `printf` needs not even a task.
@@ -51,7 +51,7 @@ class Stage:
         inner = node.body if isinstance(node, tree.Subshell) else node
         step = compiler.compile_command(inner)
         if not isinstance(inner, tree.Simple):
-            return Stage(step)
+            return Stage(step, inner if isinstance(inner, tree.Redirected) else None)
         name = "".join(inner.words[:1])
         if inner.assignments or inner.redirects or (name in BUILTINS and name not in ("echo", "printf")):
             return Stage(step, inner, bare=inner is node)

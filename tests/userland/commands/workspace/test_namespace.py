@@ -15,6 +15,7 @@ FILES = {"a/both": "A\n", "a/only-a": "", "b/both": "B\n", "b/only-b": ""}
         ("bind -c a b; echo C > b/both; rm b/only-a; cat a/both b/both; ls a", "A\nC\nboth\nonly-a\n"),
         ("bind -r a a; echo C > a/both || cat a/both", "A\n"),
         ("(bind a b); bash -c 'bind a b'; cat b/both; bind a b; bash -c 'cat b/both'", "B\nA\n"),
+        ("bind -c / /; echo x > /dev/null && echo fine", "fine\n"),
         ("bind a/both new; ls; cat new", "a\nb\nnew\nA\n"),
         ("bind a /mnt; mv a moved; cat /mnt/both", "A\n"),
         ("bind -r a a; bind . /mnt; touch /mnt/a/x || echo refused", "refused\n"),
