@@ -6,7 +6,7 @@ import os
 import socket
 import stat
 import sys
-from ipaddress import IPv4Address
+from ipaddress import IPv4Address, IPv6Address
 from typing import Any
 
 from .kernel import Kernel
@@ -37,11 +37,30 @@ class _Names:
 
 
 def install(kernel: Kernel) -> None:
+    _install_notation()
     names = _Names()
     _install_lookups(names)
     _install_connecting(kernel, names)
     _install_reasons(kernel)
     sys.meta_path.insert(-2, Hidden(_BROWSER_BACK_ENDS))
+
+
+def _install_notation() -> None:
+    """This Python was built without IPv6, but URL parsers use these two just to check an address."""
+    pack, unpack = _socket.inet_pton, _socket.inet_ntop
+
+    @provide(socket, _socket)
+    def inet_pton(family: int, text: str, /) -> bytes:
+        if family != socket.AF_INET6:
+            return pack(family, text)
+        try:
+            return IPv6Address(text.replace("%", "?")).packed  # A zone is not allowed.
+        except ValueError:
+            raise OSError("illegal IP address string passed to inet_pton") from None
+
+    @provide(socket, _socket)
+    def inet_ntop(family: int, packed: bytes, /) -> str:
+        return str(IPv6Address(bytes(packed))) if family == socket.AF_INET6 else unpack(family, packed)
 
 
 def _install_lookups(names: _Names) -> None:

@@ -126,3 +126,15 @@ def test_without_isolation_the_shell_works_and_python_says_what_is_missing(page,
         result = page.evaluate("createSandbox().then((box) => box.exec('python -V; echo $?'))")
     assert result["stdout"] == "126\n"
     assert "Cross-Origin-Embedder-Policy: require-corp" in result["stderr"]
+
+
+def test_addresses_are_converted_to_and_from_text(as_cpython):
+    as_cpython("""
+        from socket import AF_INET, AF_INET6, inet_ntop, inet_pton
+        for family in (AF_INET, AF_INET6):
+            for text in ("192.0.2.1", "2001:DB8:0:0:8:800:0:417A", "::ffff:192.0.2.1", "::", "::1%a", "1:2", ""):
+                try:
+                    print(inet_ntop(family, inet_pton(family, text)))
+                except OSError as failure:
+                    print(failure)
+    """)
