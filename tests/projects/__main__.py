@@ -92,7 +92,6 @@ def compare(name, options, url):
     env = {"ARCHIVE": archive, "NEEDS": " ".join(project.needs)}
     with IndexServer(real_files(*PYTEST, *project.backend) | sources) as index:
         expected = record(name, "cpython", options.logs, on_cpython, options.python, index, archive, env)
-        env["PYTEST_ADDOPTS"] = f"--deselect {project.fatal}" if project.fatal else ""
         job = {"index": index.url, "archive": archive, "env": env, "script": SCRIPT, "seconds": SECONDS}
         agreed = bool(expected)
         for browser in options.browser or ("chromium", "firefox"):

@@ -20,16 +20,12 @@ class Project:
     """The wheels that its build needs."""
     needs: tuple[str, ...] = ()
     """What its tests import, to be built from source."""
-    fatal: str = ""
-    """A test that would hang or end pytest in a browser. It is left out there, so it counts as a difference."""
 
 
 MEASURED = {
-    "boltons": Project("26.2.0", FLIT, fatal="tests/test_iterutils.py::TestRemap::test_sub_selfref"),
+    "boltons": Project("26.2.0", FLIT),
     "markdown": Project("3.11.3", (*SETUPTOOLS, "cython==3.3.2"), ("pyyaml==6.0.3",)),
-    "more-itertools": Project(
-        "11.2.1", FLIT, fatal="tests/test_more.py::CallbackIterTests::test_no_result_while_running"
-    ),
+    "more-itertools": Project("11.2.1", FLIT),
     "pyflakes": Project("4.1.0", SETUPTOOLS),
     "sqlparse": Project("0.6.1", HATCHLING),
 }
