@@ -24,7 +24,10 @@ def generate():
     for name, place in commands.registry().items():
         groups[place.split(".")[2]][name] = commands.load(place).command
     groups["workspace"]["agent"] = DECLARATION
-    parts = [HEADING, "\nThis section is written by `python -m tests.manual`. Each option is shown in one spelling; "]
+    parts = [
+        HEADING,
+        "\nThis section is written by `python -m tests.manual`. Each option is shown in one spelling; ",
+    ]
     parts.append("`COMMAND --help` has them all.\nAn option that is not listed is an error.\n")
     for group, members in groups.items():
         parts.append(f"\n### {group.capitalize()}\n\n| Command | Does | Options |\n|---|---|---|\n")
