@@ -23,14 +23,16 @@ class Project:
 
 
 MEASURED = {
-    "boltons": Project("26.2.0", FLIT),
     "markdown": Project("3.11.3", (*SETUPTOOLS, "cython==3.3.2"), ("pyyaml==6.0.3",)),
-    "more-itertools": Project("11.2.1", FLIT),
+    "mistune": Project("3.4.0", SETUPTOOLS),
+    "parsy": Project("2.2", SETUPTOOLS),
     "pyflakes": Project("4.1.0", SETUPTOOLS),
     "sqlparse": Project("0.6.1", HATCHLING),
 }
 # Faults were looked for with these, so their results say less about other projects.
 PRACTICE = {
+    "boltons": Project("26.2.0", FLIT),
     "click": Project("8.5.1", FLIT),
+    "more-itertools": Project("11.2.1", FLIT),
     "toolz": Project("1.2.0", (*SETUPTOOLS, "setuptools-git-versioning==3.2.0")),
 }
