@@ -90,7 +90,7 @@ def test_what_settings_sets_up_runs_and_shows_in_runtime(page, site_url, inspect
     inspect("network")
     app.press("Checkpoints")
     app.press("Create a checkpoint")
-    page.keyboard.press("Enter")
+    app.press("Create", app.dialog)
     expect(page.get_by_role("button", name="Restore checkpoint")).to_be_visible()
     app.sh("rm runs")
     page.get_by_role("button", name="Restore checkpoint").click()
