@@ -37,6 +37,7 @@ def test_clone_change_commit_pull_and_push(page):
         def use_tool(verb, path):
             panel.get_by_title(f"{path}, ").first.hover()
             # By keyboard, since a row that moves as the lists refresh leaves the pointer, and hides its tools.
+
         page.get_by_role("button", name=f"{verb} {path}", exact=True).press("Enter")
 
         use_tool("Discard", ODD)
