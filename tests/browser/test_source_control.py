@@ -35,10 +35,8 @@ def test_clone_change_commit_pull_and_push(page):
         expect(app.panel("diff").locator("td.line")).to_have_text(["one", "one", "two", "mine"])
 
         def use_tool(verb, path):
-            panel.get_by_title(f"{path}, ").first.hover()
             # By keyboard, since a row that moves as the lists refresh leaves the pointer, and hides its tools.
-
-        page.get_by_role("button", name=f"{verb} {path}", exact=True).press("Enter")
+            page.get_by_role("button", name=f"{verb} {path}", exact=True).press("Enter")
 
         use_tool("Discard", ODD)
         expect(panel).not_to_contain_text(ODD)
