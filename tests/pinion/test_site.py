@@ -45,7 +45,12 @@ def test_bundles_hold_bytecode_and_data_and_survive_a_syntax_error(site, tmp_pat
     )
     problems = []
     bundles = Bundler(Toolchain(tmp_path), problems).own_code()
-    assert sorted(unpack(bundles["kernel"])) == ["agent/bad.py", "agent/good.pyc", "agent/prompt.md"]
+    assert sorted(unpack(bundles["kernel"])) == [
+        "agent/bad.py",
+        "agent/good.pyc",
+        "agent/prompt.md",
+        "userland/packages/addresses.json",
+    ]
     assert sorted(unpack(bundles["page"])) == ["app/main.pyc"]
     assert problems == ["agent/bad.py: invalid syntax (bad.py, line 1)"]
 
