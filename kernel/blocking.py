@@ -1,7 +1,7 @@
-"""The one adapter for blocking libraries, such as tarfile, zipfile and dulwich.
+"""The one adapter for blocking libraries, such as zipfile and resolvelib.
 
     def extract(wait: Wait) -> None:
-        with tarfile.open(fileobj=BlockingFile(task, file, wait), mode="r|") as archive:
+        with zipfile.ZipFile(BlockingFile(task, file, wait)) as archive:
             ...
             wait(task.fs.mkdir(name))
 
