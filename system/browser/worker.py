@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import json
 import sqlite3
 import sys
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 
 # Calls from Python to Python use no C stack, so this bounds only memory.
 RECURSION_LIMIT = 50_000
+# Between collections. Few objects are in cycles, and a parsed script or document would be searched again and again.
+YOUNG_OBJECTS = 50_000
 
 
 class Files(Disk, Protocol):
@@ -40,6 +43,7 @@ class Files(Disk, Protocol):
 def prepare() -> None:
     """Call this synchronously from JavaScript: a recursion limit that is set inside a task does not last."""
     sys.setrecursionlimit(RECURSION_LIMIT)
+    gc.set_threshold(YOUNG_OBJECTS)
     loop = BatchingLoop()
     asyncio.set_event_loop(loop)
     asyncio._set_running_loop(loop)

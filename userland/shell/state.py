@@ -14,6 +14,7 @@ from kernel.files import File
 from kernel.task import Task
 from kernel.text import encode
 from userland.shell.arithmetic.expression import evaluate
+from userland.shell.builtins import INLINED, SPECIAL
 from userland.shell.errors import FatalError, ShellError
 from userland.shell.execution import script, substitutions, tracing, traps
 from userland.shell.execution.functions import Call, Function
@@ -75,9 +76,11 @@ class Settings:
 
 
 class Shell(Variables):
-    """`options`, `functions`, `aliases`, `traps` and `positional` are replaced, never changed in place.
+    """`options`, `aliases`, `traps` and `positional` are replaced, never changed in place.
 
-    `watched` is set when commands must leave their fast paths: for tracing, traps or a signal.
+    `functions` is shared as arrays are, and `functions_version` is a new object after each change to it.
+    `watched` is set when commands must leave their fast paths: for tracing, traps, a signal, or a function
+    that takes the place of a builtin which those paths do without.
     `tested` counts the enclosing conditions, in which a failure does not end the shell.
     """
 
@@ -90,6 +93,8 @@ class Shell(Variables):
         "family",
         "final",
         "functions",
+        "functions_owner",
+        "functions_version",
         "has_globs",
         "input_redirected",
         "job_table",
@@ -136,7 +141,8 @@ class Shell(Variables):
         self.name: str = name
         self.positional: list[str] = []
         self.options = DEFAULT_OPTIONS
-        self.functions: Mapping[str, Function] = {}
+        self.functions: dict[str, Function] = {}
+        self.functions_version = self.functions_owner = object()
         self.aliases: Mapping[str, str] = {}
         self.traps: Mapping[int, str] = {}
         self.call: Call | None = None
@@ -186,6 +192,7 @@ class Shell(Variables):
         child.family, child.settings, child.name = self.family, self.settings, self.name
         child.positional, child.options = self.positional, self.options
         child.functions, child.aliases, child.traps = self.functions, self.aliases, self.traps
+        child.functions_version, child.functions_owner = self.functions_version, None
         child.call, child.current, child.tested = self.call, self.current, self.tested
         child.status, child.statuses, child.watched = self.status, self.statuses, self.watched
         child.last_argument, child.last_background = self.last_argument, self.last_background
@@ -255,7 +262,9 @@ class Shell(Variables):
             self.pending_signals
             or traps.DEBUG in self.traps
             or self.settings.disabled_builtins
-            or not self.options.isdisjoint(("xtrace", "noexec", "keyword", "posix"))
+            or not self.options.isdisjoint(("xtrace", "noexec", "keyword"))
+            or not self.functions.keys().isdisjoint(INLINED)
+            or ("posix" in self.options and not self.functions.keys().isdisjoint(SPECIAL))
         )
 
     def option_letters(self) -> str:

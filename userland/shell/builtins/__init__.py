@@ -82,6 +82,9 @@ BUILTINS = {
 }
 _SPECIAL = ". : break continue eval exec exit export readonly return set shift source times trap unset"
 SPECIAL = frozenset(_SPECIAL.split())
+_INLINED = ": [ break continue echo false local printf pwd read return shift test true"
+INLINED = frozenset(_INLINED.split())
+"""Quick steps do the work of these themselves."""
 
 
 def find(name: str) -> Builtin | None:

@@ -14,7 +14,8 @@ from userland.shell.builtins.arguments import last_of, parse_options, whole_numb
 from userland.shell.errors import ShellError
 from userland.shell.execution import script
 from userland.shell.execution.steps import Outcome
-from userland.shell.expansion.fields import DEFAULT_IFS, delimiter_regex, separators, split_blanks
+from userland.shell.expansion.fields import DEFAULT_IFS, separators
+from userland.shell.expansion.lines import ALL_FIELDS, line_splitter, split_line
 from userland.shell.state import Shell
 from userland.shell.syntax.scanner import is_name
 from userland.shell.variables.store import checked_reference
@@ -172,48 +173,21 @@ def _store(sh: Shell, request: Request, text: str, ifs: str | None) -> None:
     elif ifs is None:
         ifs = DEFAULT_IFS if sh.values.get("IFS") == DEFAULT_IFS else separators(sh)
     names = request.names
+    if not names and request.array is None:
+        sh.assign("REPLY", text)
+        return
+    limit = len(names) if request.array is None else ALL_FIELDS
+    fields = line_splitter(ifs, limit)(text) if mask is text else split_line(text, mask, ifs, limit)
     if request.array is not None:
         _check_indexed(sh, request.array)
-        sh.assign_array(request.array, split_line(text, mask, ifs, len(text) + 2))
-    elif not names:
-        sh.assign("REPLY", text)
+        sh.assign_array(request.array, fields)
     else:
-        fields = split_line(text, mask, ifs, len(names)) if ifs else [text]
         fields += [""] * (len(names) - len(fields))
         if request.bare_names and sh.guarded is sh.flags and sh.flags.keys().isdisjoint(names):
             sh.values.update(zip(names, fields))  # noqa: B905  The keyword would double the cost.
         else:
             for name, field in zip(names, fields, strict=False):
                 sh.assign_reference(name, field)
-
-
-def split_line(text: str, mask: str, ifs: str, limit: int) -> list[str]:
-    """Splits into at most `limit` fields. The last takes the rest of the line, separators and all."""
-    if mask is text and ifs == DEFAULT_IFS:
-        if limit == 1:
-            return [text.strip(ifs)]
-        if len(fields := split_blanks(text)) <= limit:
-            return fields
-        if text.isascii() and text.replace("\t", " ").isprintable():
-            return text.rstrip().split(None, limit - 1)
-    elif mask is text and len(ifs) == 1 and ifs in DEFAULT_IFS:
-        if len(fields := [*filter(None, text.split(ifs))]) <= limit:
-            return fields
-    elif mask is text and len(ifs) == 1:
-        fields = text.split(ifs, limit)
-        if len(fields) <= limit or not fields[-1]:
-            return fields if fields[-1] else fields[:-1]
-        return text.split(ifs, limit - 1)
-    blanks = "".join(char for char in DEFAULT_IFS if char in ifs)
-    start, end = len(mask) - len(mask.lstrip(blanks)), len(mask.rstrip(blanks))
-    search, fields = delimiter_regex(ifs).search, []
-    while start < end:
-        found = search(mask, start, end)
-        if not found or (len(fields) + 1 == limit and found.end() < end):
-            return [*fields, text[start:end]]
-        fields.append(text[start : found.start()])
-        start = found.end()
-    return fields
 
 
 def _check_indexed(sh: Shell, name: str) -> None:

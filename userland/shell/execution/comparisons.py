@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from userland.shell import builtins
 from userland.shell.arithmetic.expression import plain_number
-from userland.shell.execution import traps
+from userland.shell.execution import simple, traps
 from userland.shell.execution.steps import Outcome, Step
 from userland.shell.expansion.code import Code, Piece, constant
 from userland.shell.expansion.fields import DEFAULT_IFS, split_text
@@ -17,10 +17,8 @@ if TYPE_CHECKING:
     from userland.shell.state import Shell
 
 
-def integer_step(
-    command: SimpleCommand, name: str, call: Callable[[Shell, list[str]], Outcome], general: Step
-) -> Step:
-    """Returns `general` for any other test. `call` gets the words if one of them is no plain number."""
+def integer_step(command: SimpleCommand, name: str, general: Step) -> Step:
+    """Returns `general` for any other test. The builtin gets the words if one of them is no plain number."""
     node, tested, pieces, closing = command.node, command.tested, command.pieces, ["]"] * (name == "[")
     if len(pieces) < 4 or [piece.constant for piece in pieces[4:]] != closing:
         return general
@@ -30,12 +28,13 @@ def integer_step(
     compare, left, right = INTEGER_COMPARISONS[operator], _operand(pieces[1]), _operand(pieces[3])
 
     def run(sh: Shell) -> Outcome:
-        if sh.watched or name in sh.functions:
+        if sh.watched:
             return general(sh)
         sh.current = node
         first, second = left(sh), right(sh)
         if type(first) is not int or type(second) is not int:
-            return call(sh, [*_words(first), operator, *_words(second), *closing])
+            words = [*_words(first), operator, *_words(second), *closing]
+            return simple.call(sh, name, builtins.find(name), words, tested)
         sh.last_argument = "]" if closing else str(second)
         status = sh.status = sh.statuses = 0 if compare(first, second) else 1
         return traps.conclude(sh, status, False) if status and not tested else status

@@ -1,6 +1,7 @@
 """Compiles each kind of command to a step.
 
 `tested` says that the command's status is being tested, so that its failure does not end the shell.
+`once` says that it is unlikely to run again.
 """
 
 from __future__ import annotations
@@ -19,6 +20,7 @@ from userland.shell.execution import (
     substitutions,
     traps,
 )
+from userland.shell.execution.once import run_once
 from userland.shell.execution.steps import Outcome, Step
 from userland.shell.execution.timing import timed_step
 from userland.shell.execution.tracing import trace
@@ -34,18 +36,22 @@ if TYPE_CHECKING:
 _substitution_start = re.compile(r"\$\((?!\()|`|[<>]\(|@P").search
 
 
-def compile_command(node: tree.Node, tested: bool = False) -> Step:
+def compile_command(node: tree.Node, tested: bool = False, once: bool = False) -> Step:
     if type(node) is tree.Simple:
+        if once:
+            return _once(node, tested)
         step = shortcuts.simple_step(node, tested)
         words = node.words + node.assignments if node.assignments else node.words
         return _closing(step, words + [item.target for item in node.redirects] if node.redirects else words)
     match node:
         case tree.Sequence() | tree.Group():
-            return _sequence(compile_list(node, tested))
+            return _sequence(compile_list(node, tested, once))
         case tree.AndOr():
-            return _and_or(node, tested)
+            return _and_or(node, tested, once)
         case tree.If():
-            return _if(node, tested)
+            return _if(node, tested, once)
+        case tree.FunctionDefinition():
+            return functions.definition_step(node, tested)
         case tree.Pipeline():
             return _pipeline(node, tested)
         case tree.Conditional():
@@ -59,14 +65,12 @@ def compile_command(node: tree.Node, tested: bool = False) -> Step:
         case tree.ArithmeticFor():
             return loops.arithmetic_for_step(node, tested)
         case tree.Case():
-            return _closing(_case(node, tested), [node.word])
+            return _closing(_case(node, tested, once), [node.word])
         case tree.Redirected():
             step = redirects.redirected_step(node, compile_command(node.command, tested), tested)
             return _closing(step, [item.target for item in node.redirects])
         case tree.Subshell():
             return processes.subshell_step(node, tested)
-        case tree.FunctionDefinition():
-            return functions.definition_step(node, tested)
         case tree.Background():
             return processes.background_step(node)
         case tree.Coprocess():
@@ -74,26 +78,30 @@ def compile_command(node: tree.Node, tested: bool = False) -> Step:
     raise TypeError(node)
 
 
-def lazily(node: tree.Node, tested: bool) -> Step:
-    """For a branch, which a script that runs once may never take."""
+def _once(node: tree.Simple, tested: bool) -> Step:
+    return lambda sh: run_once(sh, node, tested)
+
+
+def lazily(node: tree.Node, tested: bool, once: bool = False) -> Step:
+    """For a branch, which a script may never take."""
+    if once and type(node) is tree.Simple:
+        return _once(node, tested)
     step: Step | None = None
 
     def run(sh: Shell) -> Outcome:
         nonlocal step
-        step = step or compile_command(node, tested)
+        step = step or compile_command(node, tested, once)
         return step(sh)
 
     return run
 
 
-def compile_list(node: tree.Node, tested: bool) -> list[Step]:
+def compile_list(node: tree.Node, tested: bool, once: bool = False) -> list[Step]:
     """Compiles a body to its steps, for a caller that runs them itself."""
-    while isinstance(node, tree.Group):
+    while type(node) is tree.Group:
         node = node.body
-    return [
-        compile_command(item, tested)
-        for item in (node.commands if isinstance(node, tree.Sequence) else [node])
-    ]
+    commands = node.commands if type(node) is tree.Sequence else [node]
+    return [compile_command(command, tested, once) for command in commands]
 
 
 def runs_commands(text: str) -> bool:
@@ -101,9 +109,12 @@ def runs_commands(text: str) -> bool:
     return _substitution_start(text) is not None
 
 
+def opens_processes(text: str) -> bool:
+    return "<(" in text or ">(" in text
+
+
 def _closing(step: Step, words: Iterable[str]) -> Step:
-    text = " ".join(words)
-    return substitutions.closing_substitutions(step) if "<(" in text or ">(" in text else step
+    return substitutions.closing_substitutions(step) if opens_processes(" ".join(words)) else step
 
 
 def _sequence(steps: list[Step]) -> Step:
@@ -121,10 +132,10 @@ def _sequence(steps: list[Step]) -> Step:
     return run
 
 
-def _and_or(node: tree.AndOr, tested: bool) -> Step:
+def _and_or(node: tree.AndOr, tested: bool, once: bool) -> Step:
     last = len(node.links) - 1
     links = [
-        (operator == "||", (lazily if index else compile_command)(command, tested or index < last))
+        (operator == "||", (lazily if index else compile_command)(command, tested or index < last, once))
         for index, (operator, command) in enumerate(node.links)
     ]
 
@@ -141,9 +152,12 @@ def _and_or(node: tree.AndOr, tested: bool) -> Step:
     return run
 
 
-def _if(node: tree.If, tested: bool) -> Step:
-    clauses = [(compile_command(condition, True), lazily(body, tested)) for condition, body in node.clauses]
-    otherwise = lazily(node.otherwise, tested) if node.otherwise else None
+def _if(node: tree.If, tested: bool, once: bool) -> Step:
+    clauses = [
+        (compile_command(condition, True, once), lazily(body, tested, once))
+        for condition, body in node.clauses
+    ]
+    otherwise = lazily(node.otherwise, tested, once) if node.otherwise else None
 
     async def run(sh: Shell) -> int:
         chosen = otherwise
@@ -183,12 +197,12 @@ def _pipeline(node: tree.Pipeline, tested: bool) -> Step:
     return negate if node.negated else step
 
 
-def _case(node: tree.Case, tested: bool) -> Step:
+def _case(node: tree.Case, tested: bool, once: bool) -> Step:
     subject = string_piece(node.word).code
     clauses = [
         (
             [(code, waits(code)) for code in map(matcher_code, clause.patterns)],
-            lazily(clause.body, tested) if clause.body else None,
+            lazily(clause.body, tested, once) if clause.body else None,
             clause.terminator,
         )
         for clause in node.clauses

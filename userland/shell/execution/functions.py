@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Optional
 
 from userland.shell.arithmetic.numbers import decimal
-from userland.shell.builtins import SPECIAL
+from userland.shell.builtins import BUILTINS, SPECIAL
 from userland.shell.errors import AbortError, ShellError, ShellSyntaxError
 from userland.shell.execution import compiler, steps, traps
 from userland.shell.execution.steps import CALLS_PER_STACK, Outcome, Step, on_fresh_stack
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 # A frame of the call stack: its name, its file, the command that called it, and the frame below.
 # It is a tuple because one is made for every call.
 Call = tuple[str, str, tree.Node, Optional["Call"]]
+
+_has_quoting = re.compile(r"""[$`'"\\]""").search
 
 
 class Body:
@@ -39,6 +42,8 @@ class Body:
 
             self.step = compile_body(sh, self._node)
             return self.step(sh)
+        if self._calls == 1:
+            return compiler.compile_command(self._node, once=True)(sh)
         self._ordinary = self._ordinary or compiler.compile_command(self._node)
         return self._ordinary(sh)
 
@@ -54,13 +59,16 @@ class Function:
 
 
 def set_function(sh: Shell, name: str, function: Function | None) -> None:
-    functions = dict(sh.functions)
-    old = functions.pop(name, None)
+    if sh.functions_owner is not sh.owner:
+        sh.functions, sh.functions_owner = sh.functions.copy(), sh.owner
+    old = sh.functions.pop(name, None)
     if function:
-        functions[name] = function
+        sh.functions[name] = function
     if (old and old.exported) or (function and function.exported):
         sh.exported = None
-    sh.functions = functions
+    sh.functions_version = object()
+    if name in BUILTINS:
+        sh.update_watched()
 
 
 def definition_step(node: tree.FunctionDefinition, tested: bool) -> Step:
@@ -71,7 +79,7 @@ def definition_step(node: tree.FunctionDefinition, tested: bool) -> Step:
         if "posix" in sh.options and node.name in SPECIAL:
             sh.warn(f"`{node.name}': is a special builtin", node.line)
             return traps.leave(sh, 2)
-        if any(char in node.name for char in "$`'\"\\"):
+        if _has_quoting(node.name):
             sh.warn(f"`{node.name}': not a valid identifier", node.line)
         elif old and old.readonly:
             sh.warn(f"{node.name}: readonly function", node.line)

@@ -57,7 +57,7 @@ def _builtin(name: str, arguments: Code) -> Producer:
 
     def produce(sh: Shell, data: bytes | None) -> Result | None:
         words = arguments(sh)
-        if sh.has_globs or name in sh.functions or (text := printer(sh, words)) is None:
+        if sh.has_globs or (text := printer(sh, words)) is None:
             return None
         sh.staged_argument = words[-1] if words else name
         return text.encode("utf-8", "surrogateescape"), 0
@@ -76,7 +76,7 @@ def _program(name: str, arguments: Code, fixed: bool) -> Producer:
         view = sh.view = sh.view or sh.family.programs.view(sh)
         if view is not seen:
             program = view.programs.get(name)
-            if program is None or program.instant is None or name in view.functions:
+            if program is None or program.instant is None or name in sh.functions:
                 return None
             seen, instant, find = view, program.instant, program.filter_for
             if fixed and find:

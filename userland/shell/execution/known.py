@@ -20,7 +20,7 @@ class View:
     """What a command's name means to a shell. For as long as the same view is given, it means the same."""
 
     programs: dict[str, CommandProgram]
-    functions: Container[str]
+    functions_version: object
     environment: dict[str, str]
 
 
@@ -54,8 +54,12 @@ class KnownPrograms:
 
     def view(self, sh: Shell) -> View:
         programs, view = self.of(sh), self._view
-        if view is None or view.environment is not sh.exported or view.functions is not sh.functions:
-            view = self._view = View(programs, sh.functions, sh.environment())
+        if (
+            view is None
+            or view.environment is not sh.exported
+            or view.functions_version is not sh.functions_version
+        ):
+            view = self._view = View(programs, sh.functions_version, sh.environment())
         return view
 
     def note(self, sh: Shell, name: str, path: str, program: CommandProgram) -> None:

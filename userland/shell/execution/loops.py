@@ -12,7 +12,7 @@ from userland.shell.execution.steps import CONTINUE, FAILED, RETURN, Outcome, St
 from userland.shell.execution.tracing import trace
 from userland.shell.expansion.arithmetic import arithmetic_code
 from userland.shell.expansion.code import waits
-from userland.shell.expansion.globbing import expand_fields
+from userland.shell.expansion.globbing import expand_fields, expand_globs
 from userland.shell.expansion.word import fields_piece, list_code
 from userland.shell.syntax import tree
 from userland.shell.syntax.scanner import is_name
@@ -133,43 +133,51 @@ def arithmetic_for_step(node: tree.ArithmeticFor, tested: bool) -> Step:
 
 def for_step(node: tree.For, tested: bool) -> Step:
     words = list_code(list(map(fields_piece, node.words)))
-    loop = _Loop(node, tested)
+    loop, waiting = _Loop(node, tested), waits(words)
 
-    async def run(sh: Shell) -> int:
+    async def refuse(sh: Shell) -> int:
         sh.current = node
-        if not is_name(node.name):
-            sh.warn(f"`{node.name}': not a valid identifier")
-            return await settled(traps.conclude(sh, 1, tested))
-        items = await expand_fields(sh, words)
-        if node.keyword == "select":
-            return await loop.run(sh, _choosing_head(node, items))
-        remaining = iter(items)
-        return await loop.run(sh, _assigning_head(node, remaining), remaining)
+        sh.warn(f"`{node.name}': not a valid identifier")
+        return await settled(traps.conclude(sh, 1, tested))
 
-    return run
+    def begin(sh: Shell, items: list[str]) -> Outcome:
+        if node.keyword == "select":
+            return loop.run(sh, _choosing_head(node, items))
+        remaining = iter(items)
+        return loop.run(sh, _assigning_head(node, remaining), remaining)
+
+    async def expand_first(sh: Shell, fields: list[str] | None) -> int:
+        items = await (expand_fields(sh, words) if fields is None else expand_globs(sh, fields))
+        return await settled(begin(sh, items))
+
+    def run(sh: Shell) -> Outcome:
+        sh.current = node
+        fields = None if waiting else words(sh)
+        return expand_first(sh, fields) if fields is None or sh.has_globs else begin(sh, fields)
+
+    return run if is_name(node.name) else refuse
 
 
 def _assigning_head(node: tree.For, remaining: Iterator[str]) -> Step:
-    name = node.name
-
-    async def assign_carefully(sh: Shell, item: str) -> int:
-        sh.current = node
-        if sh.watched:
-            await trace(sh, f"for {name} in {' '.join(node.words)}")
-            if skipped := await traps.before_command(sh):
-                return skipped
-        return _assign(sh, name, item)
-
     def head(sh: Shell) -> Outcome:
         item = next(remaining, None)
         if item is None:
             return 1
-        if sh.watched or name in sh.guarded:
-            return assign_carefully(sh, item)
-        sh.values[name] = item
+        if sh.watched or node.name in sh.guarded:
+            return assign_carefully(sh, node, item)
+        sh.values[node.name] = item
         return 0
 
     return head
+
+
+async def assign_carefully(sh: Shell, node: tree.For, item: str) -> int:
+    sh.current = node
+    if sh.watched:
+        await trace(sh, f"for {node.name} in {' '.join(node.words)}")
+        if skipped := await traps.before_command(sh):
+            return skipped
+    return _assign(sh, node.name, item)
 
 
 def _assign(sh: Shell, name: str, item: str) -> int:

@@ -12,10 +12,16 @@ if TYPE_CHECKING:
     from userland.shell.state import Shell
 
 
+WRITE_FAILURES = (OSError, KeyError, UnicodeEncodeError)
+"""When a direct write raises one of these, nothing has been written, and the builtin knows what to do."""
+
+
 def echo_text(sh: Shell, arguments: list[str]) -> str:
     text = " ".join(arguments)
     if text[:1] != "-" and "\\" not in text:
         return text + "\n"
+    if arguments[0] == "-n" and text[3:4] != "-" and "\\" not in text:
+        return text[3:]
     escapes, ending, start = "xpg_echo" in sh.options, "\n", 0
     for word in arguments:
         if len(word) < 2 or word[0] != "-" or word[1:].strip("neE"):

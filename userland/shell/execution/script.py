@@ -82,7 +82,7 @@ def _steps(sh: Shell, text: str, line: int) -> Iterator[Step]:
             sh.warn(f"warning: here-document delimited by end-of-file (wanted `{wanted}')", parser.line())
         if not node:
             return
-        yield compiler.compile_command(node)
+        yield compiler.compile_command(node, once=True)
 
 
 async def run_text(sh: Shell, text: str, line: int = 1, origin: str = "", from_input: bool = False) -> int:

@@ -68,21 +68,16 @@ class SimpleCommand:
             sh.tested -= self.tested
         return await self.finish(sh, argv)
 
-    async def finish(self, sh: Shell, argv: list[str], in_context: bool = True) -> int:
-        """Goes on from expanded words. Without `in_context`, a shortcut has seen to the redirections."""
+    async def finish(self, sh: Shell, argv: list[str]) -> int:
+        """Goes on from expanded words."""
+        if not (self.assignments or self.redirects or sh.watched) and argv and type(argv[0]) is str:
+            return await finish(sh, argv, self.tested)
         if sh.has_globs:
             argv = await expand_globs(sh, argv)
-        if in_context and (self.assignments or self.redirects or sh.watched or not argv):
-            status = await self._run_in_context(sh, argv)
-            if sh.task.kernel.write_backs.unsettled and await redirects.undelivered(sh):
-                status = status or 1
-        else:
-            status = await invoke(sh, argv, self.tested)
-        last = argv[-1] if argv else ""
-        sh.last_argument = last.rstrip("+=") if isinstance(last, ArrayArgument) else last
-        outcome = traps.conclude(sh, status, self.tested)
-        status = outcome if isinstance(outcome, int) else await outcome
-        return await traps.run_pending(sh) or status if sh.pending_signals else status
+        status = await self._run_in_context(sh, argv)
+        if sh.task.kernel.write_backs.unsettled and await redirects.undelivered(sh):
+            status = status or 1
+        return await _concluded(sh, argv, status, self.tested)
 
     def redirect(self, sh: Shell, name: str, undo: redirects.Undo) -> Awaitable[bool]:
         if name in builtins.BUILTINS or name in sh.functions or name[:1] == "-":
@@ -154,6 +149,21 @@ class SimpleCommand:
 _KEEP_REDIRECTIONS = (["exec"], ["exec", "--"], ["command", "exec"])
 
 
+async def finish(sh: Shell, argv: list[str], tested: bool) -> int:
+    """Runs and concludes a command whose assignments and redirections, if any, have been seen to."""
+    if sh.has_globs:
+        argv = await expand_globs(sh, argv)
+    return await _concluded(sh, argv, await invoke(sh, argv, tested), tested)
+
+
+async def _concluded(sh: Shell, argv: list[str], status: int, tested: bool) -> int:
+    last = argv[-1] if argv else ""
+    sh.last_argument = last.rstrip("+=") if isinstance(last, ArrayArgument) else last
+    outcome = traps.conclude(sh, status, tested)
+    status = outcome if isinstance(outcome, int) else await outcome
+    return await traps.run_pending(sh) or status if sh.pending_signals else status
+
+
 async def _bind_temporarily(sh: Shell, assignment: CompiledAssignment) -> None:
     node = assignment.node
     value: str = await value_of(assignment.value.code, sh)
@@ -200,22 +210,21 @@ async def invoke(sh: Shell, argv: list[str], tested: bool, skip_functions: bool 
     try:
         outcome = builtin(sh, argv[1:])
         return outcome if isinstance(outcome, int) else await outcome
-    except AbortError:
-        raise
     except ShellError as failure:
-        if special and "interactive" not in sh.options:
-            fatal = FatalError(f"{name}: {failure}")
-            fatal.status = failure.status
-            raise fatal from None
-        return builtin_failed(sh, name, failure)
+        return builtin_failed(sh, name, failure, by_name=not skip_functions)
     finally:
         sh.tested -= tested
         sh.current = caller
 
 
-def builtin_failed(sh: Shell, name: str, failure: ShellError) -> int:
+def builtin_failed(sh: Shell, name: str, failure: ShellError, by_name: bool = True) -> int:
+    """Through `command` or `builtin`, and so not `by_name`, no builtin is special."""
     if isinstance(failure, AbortError):
         raise failure
+    if by_name and name in builtins.SPECIAL and "posix" in sh.options and "interactive" not in sh.options:
+        fatal = FatalError(f"{name}: {failure}")
+        fatal.status = failure.status
+        raise fatal from None
     message = str(failure)
     if message:
         sh.warn(
@@ -234,8 +243,30 @@ def builtin_failed(sh: Shell, name: str, failure: ShellError) -> int:
 _UNNAMED = ("export", "readonly", "read", "printf", "getopts", "let", "mapfile", "readarray", "cd")
 
 
-async def finish_builtin(sh: Shell, name: str, outcome: Outcome, tested: bool) -> int:
-    """Waits for a builtin that a shortcut has called, and concludes it."""
+def call(sh: Shell, name: str, builtin: builtins.Builtin | None, words: list[str], tested: bool) -> Outcome:
+    """As `finish`, for a shell that is not watched. The usual command needs no coroutine."""
+    if sh.has_globs:
+        return finish(sh, [name, *words], tested)
+    if name in sh.functions:
+        return functions.call_function(sh, sh.functions[name], words, tested)
+    if builtin is None:
+        argv = [name, *words]
+        started = programs.run_known(sh, argv, tested)
+        return finish(sh, argv, tested) if started is None else started
+    try:
+        outcome = builtin(sh, words)
+    except ShellError as failure:
+        outcome = builtin_failed(sh, name, failure)
+    sh.last_argument = words[-1] if words else name
+    if not outcome:
+        sh.status = sh.statuses = 0
+        return 0
+    if isinstance(outcome, int):
+        return traps.conclude(sh, outcome, tested)
+    return _finish_builtin(sh, name, outcome, tested)
+
+
+async def _finish_builtin(sh: Shell, name: str, outcome: Outcome, tested: bool) -> int:
     caller = sh.current
     sh.tested += tested
     try:

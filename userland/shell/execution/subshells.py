@@ -48,7 +48,7 @@ class Stage:
     produce: Producer | None = None
     node: tree.Node | None = None
     verdict: tuple[object, bool] = None, False
-    """Whether it is contained, given these functions."""
+    """Whether it is contained, given this version of the functions."""
 
     @staticmethod
     def of(node: tree.Node) -> Stage:
@@ -63,8 +63,11 @@ class Stage:
         return Stage(step, inner, None if waits(words) else words, name, inner is node, produce, inner)
 
     def may_borrow_task(self, sh: Shell) -> bool:
-        if self.verdict[0] is not sh.functions:
-            self.verdict = sh.functions, bool(self.node and contained.is_contained(self.node, sh.functions))
+        if self.verdict[0] is not sh.functions_version:
+            self.verdict = (
+                sh.functions_version,
+                bool(self.node and contained.is_contained(self.node, sh.functions)),
+            )
         shallow = sh.outer_depth + sh.depth + 1 < _LEVELS_PER_STACK
         return self.verdict[1] and shallow and not (sh.task.handlers or sh.traps or sh.watched)
 

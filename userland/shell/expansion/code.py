@@ -25,8 +25,9 @@ class Piece:
     """Compiled text. A `scalar` piece always gives a `str`; others may give a list or Segments.
 
     The other fields say what more is known, for those who can use it: its fixed value; the variable, the
-    positional parameter or the arithmetic that is all of it; code for its value as an `int`; the pieces
-    that it joins; or the one scalar piece that it splits into fields.
+    positional parameter or the arithmetic that is all of it; code for its value as an `int`; the pieces that it
+    joins, or its texts and the names of variables in turn; the one scalar piece that it splits into fields; or
+    a variable, with the function that gives the piece's value when the variable holds ASCII text.
     """
 
     code: Code
@@ -38,7 +39,9 @@ class Piece:
     expression: str | None = None
     number: Code | None = None
     parts: list[Piece] | None = None
+    template: list[str] | None = None
     unsplit: Piece | None = None
+    change: tuple[str, Callable[[str], str]] | None = None
 
 
 def constant(value: object) -> Code:

@@ -36,7 +36,6 @@ Expanded = str | list[str] | Segments
 
 may_glob = re.compile(r"[*?\[(]").search
 needs_care = re.compile(r"[*?\[( \t\n]").search
-_has_odd_space = re.compile(r"[\r\x0b\x0c\x1c-\x1f]").search
 _default_fields = re.compile(r"[^ \t\n]+").findall
 
 
@@ -82,17 +81,19 @@ def delimiter_regex(ifs: str) -> re.Pattern[str]:
 
 
 def split_blanks(text: str) -> list[str]:
-    """Splits as the default IFS does. `str.split` is far quicker, but knows more kinds of space."""
-    return text.split() if text.isascii() and not _has_odd_space(text) else _default_fields(text)
+    """Splits as the default IFS does. `str.split` is far quicker, but knows more spaces, none of them printable."""
+    plain = text.isprintable() or text.replace("\n", " ").replace("\t", " ").isprintable()
+    return text.split() if plain else _default_fields(text)
 
 
 def split_text(sh: Shell, text: str) -> str | list[str]:
     """Splits a word that is nothing but one unquoted expansion."""
     if sh.values.get("IFS", DEFAULT_IFS) == DEFAULT_IFS:
-        if text and not needs_care(text):
+        if text.isalnum():
             return text
-        if not may_glob(text):
-            return split_blanks(text)
+        if not ("*" in text or "?" in text or "[" in text or "(" in text):
+            fields = split_blanks(text)
+            return fields[0] if len(fields) == 1 else fields
     return split_segments(sh, [(text, EXPANDED)])
 
 

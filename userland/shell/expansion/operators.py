@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from operator import itemgetter, methodcaller
 from typing import TYPE_CHECKING
 
 from userland.glob import Pattern, compile_pattern
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from userland.shell.state import Shell
 
 _is_special = re.compile(r"[\\&*?\[(]").search
+_is_count = re.compile(r"0|[1-9][0-9]{0,7}").fullmatch
+_has_letters = re.compile(r"[^\W\d_]").search
+_CASES = {"^": str.upper, ",": str.lower, "~": str.swapcase}
 _REPLACEMENT_ESCAPE = re.compile(r"\\([\\&])|&")
 
 
@@ -56,6 +60,30 @@ def _slice(text: str, offset: int, count: int | None) -> str:
     if len(text) + count < offset:
         raise ShellError(f"{count}: substring expression < 0")
     return text[offset:count]
+
+
+def fixed_substring(offset: str, count: str | None = None) -> Callable[[str], str] | None:
+    if not (_is_count(offset) and (count is None or _is_count(count))):
+        return None
+    return itemgetter(slice(int(offset), None if count is None else int(offset) + int(count)))
+
+
+def fixed_change(operator: str, pattern: str) -> Callable[[str], str] | None:
+    """For trimming any text, and for changing the case of ASCII."""
+    if operator[0] in "#%":
+        return _trimmer(pattern, False, operator[0] == "%", len(operator) == 2)
+    change = _CASES[operator[0]]
+    return None if pattern else change if len(operator) == 2 else lambda text: change(text[:1]) + text[1:]
+
+
+def fixed_replacement(operator: str, pattern: str, replacement: str) -> Callable[[str], str] | None:
+    """For ASCII text, and a pattern with no letters, on which `nocasematch` has no effect. The text cannot grow."""
+    if operator not in ("/", "//") or _has_letters(pattern) or _is_special(replacement):
+        return None
+    literal = compile_pattern(pattern).literal
+    if not literal or len(replacement) > len(literal) or not replacement.isascii():
+        return None
+    return methodcaller("replace", literal, replacement, 1 if operator == "/" else -1)
 
 
 def trimmer(operator: str) -> Callable[[Shell, str, str], str]:
@@ -126,12 +154,14 @@ def _spans(operator: str, pattern: Pattern, text: str) -> list[tuple[int, int]]:
 
 def case_changer(operator: str) -> Callable[[Shell, str, str], str]:
     """Returns the function for `^`, `,` or `~`, single or doubled."""
-    change = {"^": str.upper, ",": str.lower, "~": str.swapcase}[operator[0]]
+    change = _CASES[operator[0]]
 
     def change_case(sh: Shell, text: str, pattern: str = "") -> str:
         head, tail = (text, "") if len(operator) == 2 else (text[:1], text[1:])
         if not pattern and head.isascii():
             return change(head) + tail
+        if not pattern and len(head) == 1:
+            return (change(head) if len(change(head)) == 1 else head) + tail
         matches = compile_pattern(pattern or "?", "extglob" in sh.options).matches
         changed = [change(char) if matches(char) and len(change(char)) == 1 else char for char in head]
         return "".join(changed) + tail

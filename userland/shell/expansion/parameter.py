@@ -11,7 +11,6 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from userland.glob import compile_pattern
 from userland.printf.quoting import double_quote, reusable_quote
 from userland.shell.errors import FatalError, ShellError
 from userland.shell.expansion import arithmetic, operators, word
@@ -26,7 +25,8 @@ from userland.shell.expansion.code import (
     value_of,
     waits,
 )
-from userland.shell.expansion.fields import Expanded, Starred, joined
+from userland.shell.expansion.fields import EXPANDED, Expanded, Starred, joined
+from userland.shell.expansion.plain import variable_code
 from userland.shell.syntax.scanner import is_name
 from userland.shell.syntax.words import Context, Parameter, parse_reference
 from userland.shell.variables.describe import assignment_text, attribute_letters, declaration, quoted_key
@@ -52,7 +52,7 @@ _is_special = re.compile(r"[0-9]{1,9}|[-@*#?$!]").fullmatch
 def parameter_piece(parameter: Parameter, quoted: bool) -> Piece:
     name, operator = parameter.name, parameter.operator
     if not (parameter.prefix or operator) and parameter.subscript is None and name.isidentifier():
-        return Piece(_variable(name), variable=name)
+        return Piece(variable_code(name), True, EXPANDED, None, name)
     if name in _NUMBERS and not (parameter.prefix or operator):
         return Piece(_SPECIAL[name], number=_NUMBERS[name])
     if operator.startswith("names"):
@@ -68,6 +68,13 @@ def parameter_piece(parameter: Parameter, quoted: bool) -> Piece:
         return _with_default(parameter, quoted)
     if name.isdigit() and not operator and len(name) < 9:
         return Piece(_required(parameter), position=int(name))
+    if (
+        operator
+        and parameter.subscript is None
+        and name.isidentifier()
+        and (change := _fixed_change(parameter))
+    ):
+        return Piece(_changed(parameter, change), change=(name, change))
     return Piece(_operation(parameter), scalar=not _is_list(parameter))
 
 
@@ -79,19 +86,6 @@ def _label(parameter: Parameter) -> str:
     if parameter.subscript is not None:
         return f"{parameter.name}[{parameter.subscript}]"
     return parameter.name if is_name(parameter.name) else "$" + parameter.name
-
-
-def _variable(name: str) -> Code:
-    def read(sh: Shell) -> str:
-        value = sh.values.get(name)
-        if type(value) is str:
-            return value
-        if type(value) is int:
-            return str(value)
-        text = sh.get(name)
-        return sh.unbound(name) if text is None else text
-
-    return read
 
 
 def _source(parameter: Parameter) -> Code:
@@ -108,30 +102,45 @@ def _source(parameter: Parameter) -> Code:
     if subscript == "*":
         return lambda sh: Starred(sh.elements(name))
 
-    def build(key_code: Code) -> Code:
-        def element(sh: Shell) -> str | None:
-            key, array = key_code(sh), sh.values.get(name)
-            if (type(array) is IndexedArray or type(array) is AssociativeArray) and (
-                (text := array.items.get(key)) is not None or type(key) is str
-            ):
+    key = arithmetic.key_code(name, subscript)
+    return (
+        applied(lambda sh, key: sh.element(name, key), key) if waits(key) else _element(name, subscript, key)
+    )
+
+
+def _element(name: str, subscript: str, key_code: Code, label: str = "") -> Code:
+    """With a `label`, an element that is not set is empty or an error."""
+    # Keys are numbers in one kind of array and text in the other, so a variable's value that is one is the key.
+    counter = word.string_piece(subscript).variable or ""
+
+    def element(sh: Shell) -> str | None:
+        array = sh.values.get(name)
+        if type(array) is IndexedArray or type(array) is AssociativeArray:
+            if counter and (text := array.items.get(sh.values.get(counter))) is not None:
                 return text
-            return sh.element(name, key)
+            key = key_code(sh)
+            if sh.values.get(name) is array and (text := array.items.get(key)) is not None:
+                return text
+        else:
+            key = key_code(sh)
+        text = sh.element(name, key)
+        return sh.unbound(label) if text is None and label else text
 
-        return element
-
-    return staged(build, arithmetic.key_code(name, subscript))
+    return element
 
 
 def _required(parameter: Parameter) -> Code:
     """Like a source, but an unset parameter is empty or, under `set -u`, an error."""
     name, label = parameter.name, _label(parameter)
     if parameter.subscript is None and is_name(name):
-        return _variable(name)
+        return variable_code(name)
     if name.isdigit() and name[0] != "0" and len(name) < 9:
         index = int(name) - 1
         return lambda sh: sh.positional[index] if index < len(sh.positional) else sh.unbound(label)
     if _is_list(parameter) or name in "?#":
         return _source(parameter)
+    if parameter.subscript is not None and not waits(key := arithmetic.key_code(name, parameter.subscript)):
+        return _element(name, parameter.subscript, key, label)
     return choice(_source(parameter), lambda sh: sh.unbound(label))
 
 
@@ -269,6 +278,37 @@ def _complainer(parameter: Parameter) -> Callable[[Shell, str], str]:
     return complain
 
 
+def _fixed_change(parameter: Parameter) -> Callable[[str], str] | None:
+    """What the operator does to ASCII text, if no option and no expansion has a say in that."""
+    operator, texts = parameter.operator, parameter.operands
+    if operator == ":":
+        return operators.fixed_substring(*texts)
+    if operator[0] == "@":
+        return None
+    pattern = word.pattern_piece(texts[0]).constant
+    if pattern is None or "(" in pattern:
+        return None
+    if operator[0] != "/":
+        return operators.fixed_change(operator, pattern)
+    replacement = word.pattern_piece(texts[1], operators.quote_replacement).constant if texts[1:] else ""
+    return None if replacement is None else operators.fixed_replacement(operator, pattern, replacement)
+
+
+def _changed(parameter: Parameter, change: Callable[[str], str]) -> Code:
+    name = parameter.name
+    general: Code | None = None
+
+    def run(sh: Shell) -> Any:
+        nonlocal general
+        value = sh.values.get(name)
+        if type(value) is str and value.isascii():
+            return change(value)
+        general = general or _operation(parameter)
+        return general(sh)
+
+    return run
+
+
 def _operation(parameter: Parameter) -> Code:
     operator, texts = parameter.operator, parameter.operands
     if not operator:
@@ -283,13 +323,7 @@ def _operation(parameter: Parameter) -> Code:
         return _transformation(parameter, operator[1])
     pattern = word.pattern_piece(texts[0])
     operands = [pattern.code]
-    if (
-        operator[0] in "#%"
-        and pattern.constant is not None
-        and "(" not in texts[0]
-        and not _is_list(parameter)
-    ):
-        trim = compile_pattern(pattern.constant).trimmer(operator[0] == "%", len(operator) == 2)
+    if operator[0] in "#%" and not _is_list(parameter) and (trim := _fixed_change(parameter)):
         return staged(lambda source: lambda sh: trim(source(sh)), _required(parameter))
     if operator[0] == "/":
         function = operators.replacer(operator)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import TYPE_CHECKING
 
 from userland.shell.syntax.scanner import NAME
@@ -18,7 +18,7 @@ _match_stack_entry = re.compile(r"[-+]?[0-9]{1,9}").fullmatch
 _PREFIX = re.compile(r"~([^/:]*)")
 
 
-class Tildes(Enum):
+class Tildes(IntEnum):
     LEADING = auto()
     ASSIGNMENT = auto()  # Also after each colon.
     ARGUMENT = auto()  # As in an assignment, if the word looks like one.

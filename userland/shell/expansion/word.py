@@ -28,6 +28,7 @@ from userland.shell.expansion.fields import (
     split_segments,
     split_text,
 )
+from userland.shell.expansion.plain import is_plainly_quoted, is_plainly_unquoted, plain_piece
 from userland.shell.expansion.tilde import Tildes, mark_tildes, tilde_directory
 from userland.shell.limits import MAX_STRING_LENGTH, string_too_long
 from userland.shell.syntax.words import Context, DoubleQuoted, Parameter, Part, Substitution, Text, parse_word
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from userland.shell.state import Shell
 
 _is_special = re.compile(r"""[\\'"$`~*?\[({]""").search
+_FEW_WORDS = 256
 _is_special_after_braces = re.compile(r"""[\\'"$`~*?\[(]|[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z]""").search
 
 
@@ -48,7 +50,16 @@ def string_piece(text: str, context: Context = Context.WORD, tildes: Tildes = Ti
     """Compiles a word that is neither split nor globbed."""
     if not _is_special(text):
         return fixed(text)
+    if context is Context.WORD:
+        if is_plainly_quoted(text):
+            return _quotation(text)
+        if "$" in text and is_plainly_unquoted(text):
+            return plain_piece(text)
     return _concatenation(_word_pieces(text, context, tildes))
+
+
+def _quotation(text: str) -> Piece:
+    return plain_piece(text[1:-1], QUOTED) if text[0] == '"' and "$" in text else fixed(text[1:-1])
 
 
 @lru_cache(maxsize=1024)
@@ -80,13 +91,28 @@ def fields_piece(text: str) -> Piece:
     """Compiles an argument. Its code gives one field as a `str`, or a list; a field may be a Glob."""
     if not _is_special(text):
         return fixed(text)
+    if is_plainly_quoted(text):
+        return _quotation(text)
     if not has_braces(text):
         return _fields(text)
     if _is_special_after_braces(text):
         expanded = list_code([_fields(word, Tildes.LEADING) for word in expand_braces(text)])
     else:
-        expanded = lambda sh: list(filter(None, expand_braces(text)))  # noqa: E731
+        expanded = _plain_braces(text)
     return Piece(choice_by(lambda sh: "braceexpand" in sh.options, expanded, _fields(text).code), False)
+
+
+def _plain_braces(text: str) -> Code:
+    kept: list[str] = []
+
+    def expand(sh: Shell) -> list[str]:
+        if kept:
+            return kept
+        fields = list(filter(None, expand_braces(text)))
+        kept.extend(fields if len(fields) <= _FEW_WORDS else ())
+        return fields
+
+    return expand
 
 
 def list_code(pieces: Sequence[Piece]) -> Code:

@@ -7,6 +7,7 @@ from userland.shell.arithmetic.emit import IF_ELSE, MAX_INLINED_TOKENS, Emitter
 from userland.shell.expansion.arithmetic import arithmetic_code, holed_expression
 from userland.shell.expansion.code import Code, Piece, waits
 from userland.shell.expansion.fields import DEFAULT_IFS, split_text
+from userland.shell.expansion.word import fixed, string_piece
 from userland.shell.limits import MAX_STRING_LENGTH, string_too_long
 from userland.shell.templates import Writer, constant, expression, formatted, starred, statements
 
@@ -32,6 +33,7 @@ if type(FIELDS) is int and values.get("IFS") == IFS:
 elif type(FIELDS := SPLIT(sh, f"{FIELDS}")) is str:
     FIELDS = (FIELDS,)
 """
+_CHANGED = "CHANGE(VALUE) if type(VALUE := values.get(NAME)) is str and VALUE.isascii() else GENERAL(sh)"
 _LENGTH_CHECK = """
 if len(VALUE) > LIMIT:
     raise TOO_LONG()
@@ -64,10 +66,23 @@ class WordWriter(Writer):
             )
         if piece.expression is not None:
             return self.arithmetic(piece.expression)
-        if not piece.parts:
+        if piece.change:
+            name, change = piece.change
+            holes = {
+                "CHANGE": self.shared(change),
+                "VALUE": self.temporary(),
+                "GENERAL": self.shared(piece.code),
+            }
+            return self.temporary(expression(_CHANGED, NAME=name, **holes))
+        parts = piece.parts or [
+            string_piece("$" + text) if index % 2 else fixed(text)
+            for index, text in enumerate(piece.template or ())
+            if text
+        ]
+        if not parts:
             return self.call(piece.number or piece.code)
-        result = self.temporary(formatted([self.value(part) for part in piece.parts]))
-        if sum(part.constant is None for part in piece.parts) > 1:
+        result = self.temporary(formatted([self.value(part) for part in parts]))
+        if sum(part.constant is None for part in parts) > 1:
             self.emit(
                 _LENGTH_CHECK, VALUE=result, LIMIT=MAX_STRING_LENGTH, TOO_LONG=self.shared(string_too_long)
             )
@@ -109,14 +124,14 @@ class WordWriter(Writer):
 
     def arithmetic(self, text: str, truth_only: bool = False) -> ast.expr:
         holed = holed_expression(text)
-        if not holed.usable:
+        if not holed.usable or any(waits(hole.code) for hole in holed.holes):
             return self.call(arithmetic_code(text))
         shape, operands, _ = expressions.tokenize(holed.template)
         if len(shape) > MAX_INLINED_TOKENS:
             return self.call(arithmetic_code(text))
         holes = [self.number(piece) for piece in holed.holes]
-        fixed = [constant(item) if isinstance(item, int | str) else self.shared(item) for item in operands]
-        emitter = Emitter(self, shape, expressions.in_order(shape, fixed, holes), constant(text))
+        given = [constant(item) if isinstance(item, int | str) else self.shared(item) for item in operands]
+        emitter = Emitter(self, shape, expressions.in_order(shape, given, holes), constant(text))
         if not holes:
             return emitter.result(truth_only)
         result = self.temporary()

@@ -36,6 +36,7 @@ async def _in_foreground(sh: Shell, job: Job, begin: Callable[[], object]) -> li
         terminal.mode = mode
     sh.jobs.remove(job)
     if job.stopped:
+        sh.share_arrays()
         _make_current(sh, job)
         sh.write_error("\n" + sh.jobs.describe(job))
         if sh.loop_depth and "interactive" in sh.options:

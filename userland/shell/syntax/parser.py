@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from userland.shell.errors import ShellSyntaxError
 from userland.shell.syntax import tree
@@ -14,9 +15,12 @@ _OPENERS = frozenset({"if", "while", "until", "for", "select", "case", "{", "[["
 KEYWORDS = _CLOSERS | _OPENERS | {"function", "coproc", "time", "!"}
 _CASE_TERMINATORS = (";;&", ";;", ";&")
 
-_match_keyword = re.compile(
-    rf"(?:{'|'.join(map(re.escape, sorted(KEYWORDS)))})(?=(?:\\\n)*(?:[ \t\n|&;()<>]|\Z))"
-).match
+_KEYWORD = rf"({'|'.join(map(re.escape, sorted(KEYWORDS)))})(?=(?:\\\n)*(?:[ \t\n|&;()<>]|\Z))"
+_START = rf"(?={_KEYWORD}|([();]|\Z)|)"
+_match_start = re.compile(rf"[ \t]*+(?:\\\n[ \t]*+)*+(?:#[^\n]*+)?+{_START}").match
+_match_start_below = re.compile(rf"[ \t\n]*+(?:(?:#[^\n]*+|\\\n)[ \t\n]*+)*+{_START}").match
+_WORD = "a word"
+_LIST_ENDS = _CLOSERS | {")", ";", ""}
 _match_parentheses = re.compile(r"\([ \t]*\)").match
 
 
@@ -45,19 +49,20 @@ class Parser(SimpleParser):
 
     def next_command(self) -> Node | None:
         """Parses up to the end of a line that completes a command. Returns None at the end of the text."""
-        if not self._start_of_command():
+        if not (start := self._start_of_command()):
             return None
         commands = []
         while True:
-            commands.append(self._and_or())
-            separated = self._separator(commands)
+            commands.append(self._and_or(start))
+            separated = not self.text.startswith("\n", self.position) and self._separator(commands)
             while separated and self.aliases and self.expand_alias():
                 pass
-            if self.peek() in ("", "\n"):
+            if self.peek() in "\n":
                 self.end_line()
                 return _sequence(commands)
             if not separated:
                 raise self.unexpected()
+            start = self._start()
 
     def commands_end(self, position: int) -> int:
         outer = self.position, self._pending_documents, self.aliases
@@ -73,20 +78,24 @@ class Parser(SimpleParser):
         self.position, self._pending_documents, self.aliases = outer
         return end
 
-    def _start_of_command(self) -> str:
-        while (char := self.peek()) == "\n":
-            self.end_line()
-        while self.aliases and self.expand_alias():
-            char = self.skip_newlines()
-        return char
+    def _start(self) -> str:
+        """Skips blanks, and says what a command there starts with: a keyword, one of `();`, nothing, or `_WORD`."""
+        found: Any = _match_start(self.text, self.position)
+        self.position = found.end()
+        return found[found.lastindex] if found.lastindex else _WORD
 
-    def _keyword(self) -> str:
-        match = _match_keyword(self.text, self.position)
-        return match[0] if match else ""
+    def _start_of_command(self) -> str:
+        """As `_start`, on this line or a later one."""
+        if self.aliases or self._pending_documents:
+            self.skip_newlines()
+            while self.aliases and self.expand_alias():
+                self.skip_newlines()
+        found: Any = _match_start_below(self.text, self.position)
+        self.position = found.end()
+        return found[found.lastindex] if found.lastindex else _WORD
 
     def _take_keyword(self, keyword: str) -> bool:
-        self.peek()
-        found = self._keyword() == keyword
+        found = self._start() == keyword
         if found:
             self.position += len(keyword)
         return found
@@ -111,9 +120,11 @@ class Parser(SimpleParser):
     def _optional_list(self) -> Node | None:
         self.descend()
         commands = []
-        while self._start_of_command() not in ");" and self._keyword() not in _CLOSERS:
-            commands.append(self._and_or())
-            if not self._separator(commands) and self.peek() != "\n":
+        while (start := self._start_of_command()) not in _LIST_ENDS:
+            commands.append(self._and_or(start))
+            if not (
+                self.text.startswith("\n", self.position) or self._separator(commands) or self.peek() == "\n"
+            ):
                 break
         self.ascend()
         return _sequence(commands) if commands else None
@@ -126,25 +137,30 @@ class Parser(SimpleParser):
             self._expect(closer)
         return body
 
-    def _and_or(self) -> Node:
-        first = self._pipeline()
+    def _and_or(self, start: str) -> Node:
+        first = self._pipeline(start)
         if not self.text.startswith(("&&", "||"), self.position):
             return first
         links = [("", first)]
         while (operator := self.text[self.position : self.position + 2]) in ("&&", "||"):
             self.position += 2
-            self._start_of_command()
-            links.append((operator, self._pipeline()))
+            links.append((operator, self._pipeline(self._start_of_command())))
         return tree.AndOr(first.line, links)
 
-    def _pipeline(self) -> Node:
+    def _pipeline(self, start: str) -> Node:
+        if start in ("!", "time"):
+            return self._prefixed_pipeline(start)
+        first = self._command(start)
+        if not self.text.startswith("|", self.position) or self.text.startswith("||", self.position):
+            return first
+        return tree.Pipeline(first.line, self._piped_from(first))
+
+    def _prefixed_pipeline(self, start: str) -> Node:
         negated, timing, prefixed = False, "", False
-        while (keyword := self._keyword()) in ("!", "time"):
-            if self.extglob and self.text.startswith("!(", self.position):
-                break
-            self.position += len(keyword)
+        while start in ("!", "time") and not (self.extglob and self.text.startswith("!(", self.position)):
+            self.position += len(start)
             prefixed = True
-            if keyword == "!":
+            if start == "!":
                 negated = not negated
             else:
                 timing = "time -p" if self.next_token() == "-p" and self.take("-p") else "time"
@@ -152,21 +168,28 @@ class Parser(SimpleParser):
                     self.position += 2
             if self.peek() in "\n;":
                 return tree.Pipeline(self.line(), [tree.Simple(self.line(), [], [], [])], negated, timing)
-        commands = [self._command(keyword)]
-        while self.peek() == "|" and not self.text.startswith("||", self.position):
+            start = self._start()
+        commands = self._piped_from(self._command(start))
+        return (
+            tree.Pipeline(commands[0].line, commands, negated, timing)
+            if prefixed or commands[1:]
+            else commands[0]
+        )
+
+    def _piped_from(self, first: Node) -> list[Node]:
+        commands = [first]
+        while self.text.startswith("|", self.position) and not self.text.startswith("||", self.position):
             self.position += 1
             if self.text.startswith("&", self.position):
                 self.position += 1
                 commands[-1] = _with_errors_piped(commands[-1])
-            self._start_of_command()
-            commands.append(self._command(self._keyword()))
-        if len(commands) == 1 and not prefixed:
-            return commands[0]
-        return tree.Pipeline(commands[0].line, commands, negated, timing)
+            commands.append(self._command(self._start_of_command()))
+        return commands
 
     def _command(self, keyword: str) -> Node:
-        if keyword in _OPENERS or self.text.startswith("(", self.position):
-            return self._compound_command()
+        """Leaves the position at the operator that follows."""
+        if keyword in _OPENERS or keyword == "(":
+            return self._compound_command(keyword)
         if keyword == "function":
             self.position += len(keyword)
             name = self.required_word()
@@ -192,8 +215,7 @@ class Parser(SimpleParser):
 
     def _function(self, name: str) -> Node:
         line = self.line()
-        self._start_of_command()
-        return tree.FunctionDefinition(line, name, self._compound_command())
+        return tree.FunctionDefinition(line, name, self._compound_command(self._start_of_command()))
 
     def _coprocess(self) -> Node:
         line, name = self.line(), "COPROC"
@@ -202,20 +224,21 @@ class Parser(SimpleParser):
         if token != "(" and token not in _OPENERS:
             start = self.position
             self.position += len(token)
-            if self.peek() == "(" or self._keyword() in _OPENERS:
+            if self._start() in {"(", *_OPENERS}:
                 name = token
             else:
                 self.position = start
         self.descend()
-        command = self._command(self._keyword())
+        command = self._command(self._start())
         self.ascend()
         return tree.Coprocess(line, name, command)
 
-    def _compound_command(self) -> Node:
-        line, keyword = self.line(), self._keyword()
-        if keyword not in _OPENERS and not self.text.startswith("(", self.position):
+    def _compound_command(self, keyword: str) -> Node:
+        line = self.line()
+        if keyword in _OPENERS:
+            self.position += len(keyword)
+        elif keyword != "(":
             raise self.unexpected()
-        self.position += len(keyword)
         command: Node
         if keyword == "{":
             command = tree.Group(line, self._list("}"))
@@ -250,9 +273,10 @@ class Parser(SimpleParser):
 
     def _if(self, line: int) -> Node:
         clauses = [(self._list("then"), self._list())]
-        while self._take_keyword("elif"):
+        while (keyword := self._start()) == "elif":
+            self.position += len(keyword)
             clauses.append((self._list("then"), self._list()))
-        otherwise = self._list() if self._take_keyword("else") else None
+        otherwise = self._list() if keyword == "else" and self._take_keyword(keyword) else None
         self._expect("fi")
         return tree.If(line, clauses, otherwise)
 
@@ -285,14 +309,15 @@ class Parser(SimpleParser):
         self.skip_newlines()
         self._expect("in")
         clauses = []
-        while self.skip_newlines() and self._keyword() != "esac":
+        while self.skip_newlines() and self._start() != "esac":
             self.take("(")
             patterns = [self.required_word()]
             while self.take("|"):
                 patterns.append(self.required_word())
             self._expect_operator(")")
             body = self._optional_list()
-            terminator = next((text for text in _CASE_TERMINATORS if self.take(text)), "")
+            terminator = self.next_token() if self.text.startswith(_CASE_TERMINATORS, self.position) else ""
+            self.position += len(terminator)
             clauses.append(tree.CaseClause(patterns, body, terminator or ";;"))
             if not terminator:
                 break

@@ -8,20 +8,24 @@ from userland.shell.limits import MAX_SYNTAX_DEPTH
 
 NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 
-# Expansions with nothing nested in them, which one regular expression can step over.
-_FLAT_EXPANSION = r"""\$(?:\{[^{}'"\\`$<>]*\}|\(\([^()'"\\`]*\)\)|\$|(?![({\[]))"""
-_DOUBLE_QUOTED = rf"""[^"\\$`]*(?:(?:\\.|{_FLAT_EXPANSION})[^"\\$`]*)*"""
-_PLAIN = r"""[^ \t\n|&;()<>'"\\$`]*"""
-_FLAT_WORD = rf"""{_PLAIN}(?:(?:'[^']*'|"{_DOUBLE_QUOTED}"|\\.|(?!\$'){_FLAT_EXPANSION}){_PLAIN})*"""
+# Expansions with nothing nested in them but plain quotations, which one regular expression can step over.
+IN_FLAT_BRACES = r"""[^{}'"\\`$<>]*+(?:"[^"\\`$]*+"[^{}'"\\`$<>]*+)*+"""
+IN_FLAT_ARITHMETIC = r"""[^()'"\\`]*+"""
+_FLAT_EXPANSION = rf"\$(?:(?![({{\[$])|\{{{IN_FLAT_BRACES}\}}|\(\({IN_FLAT_ARITHMETIC}\)\)|\$)"
+IN_FLAT_QUOTES = rf"""[^"\\$`]*+(?:(?:{_FLAT_EXPANSION}|\\.)[^"\\$`]*+)*+"""
+_PLAIN = r"""[^ \t\n|&;()<>'"\\$`]*+"""
+_FLAT_WORD = rf"""{_PLAIN}(?:(?:"{IN_FLAT_QUOTES}"|'[^']*+'|(?!\$'){_FLAT_EXPANSION}|\\.){_PLAIN})*+"""
 _match_flat_word = re.compile(_FLAT_WORD, re.DOTALL).match
-_match_double_quoted = re.compile(_DOUBLE_QUOTED, re.DOTALL).match
+_match_double_quoted = re.compile(IN_FLAT_QUOTES, re.DOTALL).match
 _match_ansi_quoted = re.compile(r"[^'\\]*(?:\\.[^'\\]*)*'", re.DOTALL).match
 _match_backquoted = re.compile(r"[^`\\]*(?:\\.[^`\\]*)*`", re.DOTALL).match
 _search_structure = re.compile(r"""[\\'"$`(){}\[\]]""").search
 _match_blanks = re.compile(r"[ \t]*(?:\\\n[ \t]*)*(?:#[^\n]*)?").match
 _match_token = re.compile(r";;&|;;|;&|&&|\|\||\|&|<<<|<<-|<<|>>|[<>]&|&>>?|[|&;()<>]|[^ \t\n|&;()<>]+").match
-# One word of a command with nothing nested, the blanks after it, and the character that comes next.
-match_whole_word = re.compile(rf"(?![#])(?=({_FLAT_WORD}))\1(?![^ \t\n|&;)])[ \t]*(?=(.?))", re.DOTALL).match
+_WHOLE_WORD = rf"(?=[^ \t\n|&;()<>#]){_FLAT_WORD}(?![^ \t\n|&;)])"
+# Words with nothing nested in them, and then a character that ends a command, or nothing at the end of the text.
+match_flat_words = re.compile(rf"((?:{_WHOLE_WORD}[ \t]*+)++)(?:(?=([\n;|)]|&&|\Z))|)", re.DOTALL).match
+find_words = re.compile(rf"(?=[^ \t]){_FLAT_WORD}", re.DOTALL).findall
 _ESCAPE_PAIR = re.compile(r"\\\n|(\\.)")
 _OPENERS = {")": "(", "]": "[", "}": ""}
 
@@ -61,7 +65,9 @@ class Scanner(ABC):
         if char == " ":
             self.position += 1
             char = self.text[self.position : self.position + 1]
-        if char in " \t#\\" and (blanks := _match_blanks(self.text, self.position)):
+            if char not in " \t#\\":
+                return char
+        if blanks := _match_blanks(self.text, self.position):
             self.position = blanks.end()
             return self.text[self.position : self.position + 1]
         return char

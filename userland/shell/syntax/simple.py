@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from userland.shell.syntax.scanner import NAME, Scanner, join_continued_lines, match_whole_word
+from userland.shell.syntax.scanner import NAME, Scanner, find_words, join_continued_lines, match_flat_words
 from userland.shell.syntax.tree import Assignment, Redirect, Simple
 
 DECLARATION_BUILTINS = frozenset({"declare", "typeset", "local", "export", "readonly", "alias"})
@@ -14,6 +14,7 @@ _match_redirect = re.compile(
 ).match
 _match_assignment_start = re.compile(rf"({NAME})(\[|\+?=)").match
 _match_assignment_operator = re.compile(r"\+?=").match
+_may_hide_blanks = re.compile(r"""['"\\{(]|[^ -~]""").search
 _QUOTING = re.compile(r"""\\(.)|\$?'([^']*)'|\$?"((?:[^"\\]|\\.)*)\"""", re.DOTALL)
 
 
@@ -23,6 +24,18 @@ def is_quoted(delimiter: str) -> bool:
 
 def unquote(delimiter: str) -> str:
     return _QUOTING.sub(lambda m: m[1] or m[2] or re.sub(r'\\([$`"\\])', r"\1", m[3] or ""), delimiter)
+
+
+def _take_assignments(command: Simple, words: list[str]) -> bool:
+    """Moves those that the words start with. Gives up at a subscript, which may have blanks in it."""
+    count = 0
+    while count < len(words) and (start := _match_assignment_start(words[count])):
+        if start[2] == "[":
+            return False
+        count += 1
+    command.assignments = words[:count]
+    del words[:count]
+    return True
 
 
 class SimpleParser(Scanner):
@@ -57,10 +70,16 @@ class SimpleParser(Scanner):
         return True
 
     def simple_command(self) -> Simple:
+        """Takes the words that need no second look all at once, and the rest, if any, one by one."""
         command = Simple(self.line(), [], [], [])
+        found = None if self.aliases else match_flat_words(self.text, self.position)
+        if found and "\\\n" not in (text := found[1]):
+            words = find_words(text) if _may_hide_blanks(text) else text.split()
+            if ("=" not in words[0] and "[" not in words[0][1:]) or _take_assignments(command, words):
+                command.words, self.position = words, found.end()
+                if found[2] is not None:
+                    return command
         words = command.words
-        if not self.aliases and self._plain_words(command):
-            return command
         while (char := self.peek()) not in "\n;|)(":
             if char in "<>&{0123456789" and self.redirect(command.redirects):
                 continue
@@ -78,22 +97,6 @@ class SimpleParser(Scanner):
                 word += self._array_text()
             words.append(word)
         return command
-
-    def _plain_words(self, command: Simple) -> bool:
-        """Takes the words that need no second look, which is usually all. Tells whether the command ended."""
-        text, words = self.text, command.words
-        while found := match_whole_word(text, self.position):
-            word, following = found.groups()
-            if not word or "\\\n" in word:
-                break
-            start = None if words else _match_assignment_start(word)
-            if start and start[2] == "[":
-                break
-            (command.assignments if start else words).append(word)
-            self.position = found.end()
-            if following in "\n;|)":
-                return True
-        return False
 
     def _expanded_alias_in(self, command: Simple) -> bool:
         continues = len(self.text) - self.position <= self._alias_continues_at

@@ -1,17 +1,18 @@
 """Takes the text of a word apart into literals, quotations and expansions."""
 
 import re
-from dataclasses import dataclass, field
-from enum import Enum, auto
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum, auto
 
 from userland.printf.escapes import ansi_c
 from userland.shell.errors import AbortError, ShellSyntaxError
 from userland.shell.syntax.parser import Parser
-from userland.shell.syntax.scanner import NAME
+from userland.shell.syntax.scanner import IN_FLAT_ARITHMETIC, IN_FLAT_BRACES, IN_FLAT_QUOTES, NAME
 from userland.shell.syntax.tree import Assignment
 
 
-class Context(Enum):
+class Context(IntEnum):
     """Where a text stands, which decides what its quotes and backslashes mean."""
 
     WORD = auto()
@@ -40,7 +41,7 @@ class Parameter:
     prefix: str = ""
     subscript: str | None = None
     operator: str = ""
-    operands: list[str] = field(default_factory=list)
+    operands: Sequence[str] = ()
 
 
 @dataclass(slots=True)
@@ -60,12 +61,20 @@ class Malformed:
 
 Part = Text | DoubleQuoted | Parameter | Substitution | Malformed
 
+# What has nothing nested in it comes whole, in a named group. For the rest there is only the first character.
+_EXPANSION = (
+    rf"\$(?:(?P<name>{NAME}|[-0-9@*#?$!])|\{{(?:(?P<braced_name>{NAME})|(?P<braced>{IN_FLAT_BRACES}))\}}"
+    rf"|\(\((?P<arithmetic>{IN_FLAT_ARITHMETIC})\)\)|)"
+)
+_QUOTATION = rf"\"(?P<double>{IN_FLAT_QUOTES})\"|'(?P<single>[^']*+)'"
+_search_in_document = re.compile(rf"{_EXPANSION}|[\\`]").search
+_search_in_operand = re.compile(rf'{_EXPANSION}|[\\"`]').search
 _SPECIAL = {
-    Context.WORD: re.compile(r"""[\\'"$`]|[<>]\(""").search,
-    Context.DOUBLE_QUOTED: re.compile(r"[\\$`]").search,
-    Context.QUOTED_OPERAND: re.compile(r'[\\"$`]').search,
-    Context.DOCUMENT: re.compile(r"[\\$`]").search,
-    Context.ARITHMETIC: re.compile(r'[\\"$`]').search,
+    Context.WORD: re.compile(rf"""{_EXPANSION}|{_QUOTATION}|[\\'"`]|[<>]\(""", re.DOTALL).search,
+    Context.DOUBLE_QUOTED: _search_in_document,
+    Context.QUOTED_OPERAND: _search_in_operand,
+    Context.DOCUMENT: _search_in_document,
+    Context.ARITHMETIC: _search_in_operand,
 }
 _ESCAPABLE = {
     Context.DOUBLE_QUOTED: '$`"\\',
@@ -74,7 +83,6 @@ _ESCAPABLE = {
     Context.ARITHMETIC: '$`"\\',
 }
 _PARAMETER_NAME = rf"{NAME}|[0-9]+|[-@*#?$!]"
-_match_bare_name = re.compile(rf"{NAME}|[-0-9@*#?$!]").match
 _match_length = re.compile(rf"#({_PARAMETER_NAME})(?:\[(.+)\])?", re.DOTALL).fullmatch
 _match_head = re.compile(rf"(!(?=[\w@*#?]))?({_PARAMETER_NAME})").match
 _match_operator = re.compile(
@@ -108,28 +116,40 @@ def parse_word(text: str, context: Context = Context.WORD) -> list[Part]:
     search = _SPECIAL[context]
     scanner = None
     while found := search(text, position):
-        start = found.start()
+        start, end = found.span()
         if start > position:
             _append(parts, Text(text[position:start], quoted))
-        if found[0] == "$" and (name := _match_bare_name(text, start + 1)):
-            parts.append(Parameter(name[0]))
-            position = name.end()
-            continue
-        scanner = scanner or Parser(text)
-        try:
-            part, position = _construct(scanner, start, context)
-        except ShellSyntaxError as error:
-            return [*parts, Malformed(str(error))]
-        if part:
-            _append(parts, part)
+        position, flat = end, found.lastgroup
+        if flat == "name" or flat == "braced_name":
+            parts.append(Parameter(found[flat]))
+        elif flat == "double":
+            parts.append(DoubleQuoted(parse_word(found[flat], Context.DOUBLE_QUOTED)))
+        elif flat == "single":
+            _append(parts, Text(found[flat], True))
+        elif flat == "arithmetic":
+            parts.append(Substitution("+", found[flat]))
+        elif flat == "braced":
+            parts.append(_braced(found[flat]))
+        else:
+            scanner = scanner or Parser(text)
+            try:
+                part, position = _construct(scanner, start, context)
+            except ShellSyntaxError as error:
+                return [*parts, Malformed(str(error))]
+            if part:
+                _append(parts, part)
     if position < len(text):
         _append(parts, Text(text[position:], quoted))
     return parts
 
 
+def _braced(inner: str) -> Part:
+    return parse_parameter(inner) or Malformed(f"${{{inner}}}: bad substitution")
+
+
 def _append(parts: list[Part], part: Part) -> None:
     last = parts[-1] if parts else None
-    if isinstance(part, Text) and isinstance(last, Text) and last.quoted == part.quoted:
+    if type(last) is Text and type(part) is Text and last.quoted == part.quoted:
         last.text += part.text
     else:
         parts.append(part)
@@ -169,7 +189,7 @@ def _expansion(scanner: Parser, start: int, end: int) -> Part:
     if opener == "'":
         return Text(ansi_c(inner), True)
     if opener == "{":
-        return parse_parameter(inner) or Malformed(f"${{{inner}}}: bad substitution")
+        return _braced(inner)
     if opener == "[":
         return Substitution("+", inner)
     if inner[:1] == "(" and scanner.arithmetic_end(start + 3) == end:
@@ -205,8 +225,8 @@ def parse_parameter(text: str) -> Parameter | None:
     elif parameter.operator.startswith("/"):
         # A slash straight after `//` is the pattern's first character.
         lead = "/" if parameter.operator == "//" and rest.startswith("/") else ""
-        parameter.operands = Parser(rest[len(lead) :]).split_at("/", 1)
-        parameter.operands[0] = lead + parameter.operands[0]
+        pattern, *replacement = Parser(rest[len(lead) :]).split_at("/", 1)
+        parameter.operands = [lead + pattern, *replacement]
     else:
         parameter.operands = [rest]
     return parameter

@@ -199,13 +199,13 @@ class Variables(ABC):
     def assign_element(self, name: str, key: Key, value: str, append: bool = False) -> None:
         array = self.values.get(name)
         if type(array) is IndexedArray or type(array) is AssociativeArray:
-            usual = (
-                type(key) is int and key >= 0
-                if self.flags[name] == INDEXED
-                else self.flags[name] == ASSOCIATIVE and key
-            )
-            if usual and array.owner is self.owner and not append and self.guarded is not SEALED:
-                return array.set(key, value)
+            kind = self.flags[name]
+            usual = type(key) is int and key >= 0 if kind == INDEXED else kind == ASSOCIATIVE and key
+            if usual and array.owner is self.owner and self.guarded is not SEALED:
+                if key not in array.items:
+                    return array.set(key, value)
+                array.items[key] = self._converted(0, array.items[key], value) if append else value
+                return None
         array = self.writable_array(name)
         index = self._position(name, array, key)
         if append or self.flags.get(name) not in (INDEXED, ASSOCIATIVE):
@@ -263,18 +263,18 @@ class Variables(ABC):
     def writable_array(self, name: str, empty: bool = False) -> Array:
         """Returns the array of this name for changing in place, making one of a scalar if need be."""
         value = self.values.get(name)
-        if isinstance(value, Reference):
+        if type(value) is Reference:
             target, subscript = self._target(name)
             if subscript:
                 raise ShellError(f"`{value.target}': not a valid identifier")
             return self.writable_array(target, empty)
         flags = self.writable(name)
-        if isinstance(value, (IndexedArray, AssociativeArray)) and not empty:
+        if not empty and (type(value) is IndexedArray or type(value) is AssociativeArray):
             if value.owner is not self.owner:
                 self.values[name] = value = value.copy(self.owner)
             return value
         array = AssociativeArray(None, self.owner) if flags & ASSOCIATIVE else IndexedArray(None, self.owner)
-        if isinstance(value, Computed) and flags & ARRAY:
+        if flags & ARRAY and isinstance(value, Computed):
             return array
         if value is not None and not empty:
             array.set("0" if flags & ASSOCIATIVE else 0, self.get(name) or "")

@@ -38,8 +38,11 @@ class IndexedArray:
         self.items[index] = value
 
     def extend(self, values: Sequence[Any]) -> None:
-        self.items.update(enumerate(values, self.end))
-        self.end += len(values)
+        items, end = self.items, self.end
+        for value in values:
+            items[end] = value
+            end += 1
+        self.end = end
 
     def remove(self, index: Any) -> None:
         if index != self.end - 1:
