@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
-from itertools import accumulate, compress, count, pairwise, repeat
+from itertools import accumulate, chain, compress, count, pairwise, repeat
 from operator import call, not_
 from typing import AnyStr
 
@@ -26,6 +26,7 @@ from userland.regex.syntax import (
     Edge,
     Node,
     Repeat,
+    Sequence,
     Set,
     Syntax,
     descendants,
@@ -69,7 +70,9 @@ class LineFinder:
         return LineFinder(patterns, syntax, flags | CAUTIOUS, self.terminator, by_line=False)
 
     def _suited_to(self, block: bytes) -> "LineFinder":
-        return self._cautious if len(block) >= LONG_LINE and has_long_line(block, self.terminator) else self
+        if len(block) < LONG_LINE or self._cautious is self:
+            return self
+        return self._cautious if has_long_line(block, self.terminator) else self
 
     def occurs(self, block: bytes) -> bool:
         self = self._suited_to(block)
@@ -86,46 +89,45 @@ class LineFinder:
         plan = self._plan(block)
         if plan and plan.decisive and len(plan.passes) == 1:
             return len(plan.passes[0].findall(self._haystack(block)))
+        if self._by_line_starts(block, plan):
+            return self.select(block).count(10)
         if plan and not self._dense(block, plan):
             return len(self._by_plan(block, plan))
         if self._on_bytes(block):
-            return len(
-                self._whole.findall(b"\n" + block[:-1]) if self._anchored else self._to_end.findall(block)
-            )
+            return len(self._to_end.findall(block))
         return sum(map(bool, self._verdicts(block, block[:-1].split(self.terminator))))
 
     def select(self, block: bytes, invert: bool = False) -> bytes:
         """The lines that match, or with `invert` the others, as one block."""
         self = self._suited_to(block)
-        spans: Iterable[Span]
         plan = self._plan(block)
+        if self._by_line_starts(block, plan):
+            return self._select_whole(block, invert)
         if plan and not self._dense(block, plan):
-            spans = self._by_plan(block, plan)
-        elif plan and plan.literal and (invert or len(plan.needles) == 1):
+            if len(plan.passes) > 1 or (invert and not plan.decisive):
+                return _gathered(block, self._by_plan(block, plan), invert)
+            found = _selected(plan.passes[0], self._haystack(block), block, invert)
+            if plan.decisive or not found:
+                return found
+            return self._select_whole(found, False) if self._anchored_plainly else self._filter(found, False)
+        if plan and plan.literal and (invert or len(plan.needles) == 1):
             return _sifted(block, plan.needles, invert)
-        elif not self._on_bytes(block):
+        if not self._on_bytes(block):
             return self._filter(block, invert)
-        elif self._anchored or self._starts_plainly:
-            text = b"\n" + block[:-1]
-            lines = self._whole.sub(b"", text) if invert else b"".join(_matched(self._whole, text))
-            return lines and lines[1:] + b"\n"
-        elif len(self._to_end.findall(block, 0, _SAMPLE)) * 2 > block.count(b"\n", 0, _SAMPLE):
+        if self._starts_plainly:
+            return self._select_whole(block, invert)
+        if len(self._to_end.findall(block, 0, _SAMPLE)) * 2 > block.count(10, 0, _SAMPLE):
             return self._filter(block, invert)
-        else:
-            spans = _lines_of(self._to_end, block)
-        if invert:
-            edges = [0, *[edge for span in spans for edge in span], len(block)]
-            spans = zip(edges[::2], edges[1::2], strict=True)
-        return b"".join([block[start:end] for start, end in spans])
+        return _selected(self._to_end, block, block, invert)
 
     def spans(self, block: bytes, invert: bool = False) -> list[Span]:
         self = self._suited_to(block)
         if not invert:
             plan = self._plan(block)
+            if self._by_line_starts(block, plan) and self._on_bytes(block):
+                return [found.span() for found in self._whole.finditer(b"\n" + block[:-1])]
             if plan and (plan.decisive or not self._dense(block, plan)):
                 return self._by_plan(block, plan)
-            if self._on_bytes(block) and self._anchored:
-                return list(map(re.Match.span, self._whole.finditer(b"\n" + block[:-1])))
             if self._on_bytes(block):
                 return _lines_of(self._to_end, block)
         lines = block[:-1].split(self.terminator)
@@ -225,12 +227,12 @@ class LineFinder:
         sample = self._haystack(block[:_SAMPLE])
         return min(candidates, key=lambda plan: plan.cost(sample))
 
-    def _dense(self, block: bytes, plan: Plan) -> bool:
+    def _dense(self, block: bytes, plan: Plan, share: float = 0.4) -> bool:
         """Whether the plan finds so many lines that looking at every line is quicker."""
         if len(block) < 4 * _SAMPLE:
             return False
         sample = self._haystack(block[:_SAMPLE])
-        return sum(len(each.findall(sample)) for each in plan.passes) * 5 > sample.count(10) * 2
+        return sum([len(each.findall(sample)) for each in plan.passes]) > share * sample.count(10)
 
     def _by_plan(self, block: bytes, plan: Plan) -> list[Span]:
         haystack = self._haystack(block)
@@ -241,7 +243,7 @@ class LineFinder:
         if plan.decisive or not spans:
             return spans
         lines = [block[start : end - 1] for start, end in spans]
-        return list(compress(spans, self._verdicts(b"\n".join(lines) + b"\n", lines)))
+        return list(compress(spans, self._verdicts(b"\n".join([*lines, b""]), lines)))
 
     # The whole expression over the whole block.
 
@@ -254,12 +256,35 @@ class LineFinder:
         return self._blockwise and self._first == Anchor(Edge.LINE_START)
 
     @cached_property
+    def _anchored_plainly(self) -> bool:
+        return self._anchored and not self.regex.explosive
+
+    @cached_property
+    def _after_anchor(self) -> list[Node]:
+        """Back-references keep their groups, and then the tree cannot be taken apart."""
+        tree = self.regex.test_tree
+        return tree.items[1:] if isinstance(tree, Sequence) and tree.items[:1] == [self._first] else [tree]
+
+    @cached_property
+    def _starts_lines_plainly(self) -> bool:
+        return any(isinstance(node, Char) and not node.fold for node in self._after_anchor[:1])
+
+    def _by_line_starts(self, block: bytes, plan: Plan | None) -> bool:
+        """Whether to try the expression after every newline, which costs little if a literal comes first."""
+        if not self._anchored_plainly:
+            return False
+        if plan is None or self._starts_lines_plainly:
+            return self._on_bytes(block) or plan is None or self._dense(block, plan, 0.15)
+        return self._dense(block, plan, 0.15)
+
+    @cached_property
     def _starts_plainly(self) -> bool:
         return isinstance(self._first, Char) and not self._first.fold
 
     @cached_property
     def _bytewise(self) -> bool:
-        return bool(self.flags & BYTES) or analysis.bytewise(self.regex.test_tree)
+        test = analysis.on_bytes if self._anchored else analysis.bytewise
+        return bool(self.flags & BYTES) or test(self.regex.test_tree)
 
     def _on_bytes(self, block: bytes) -> bool:
         return self._blockwise and not self.regex.explosive and (self._bytewise or block.isascii())
@@ -268,10 +293,26 @@ class LineFinder:
     def _to_end(self) -> re.Pattern[bytes]:
         return self.regex.build(self.regex.test_tree, b".*\n", True)
 
+    def _build_whole(self, rest: AnyStr) -> re.Pattern[AnyStr]:
+        """Matches a whole line with the newline before it, which `re` finds far sooner than it finds `^`."""
+        tree = Sequence(self._after_anchor) if self._anchored else self.regex.test_tree
+        return self.regex.build(tree, rest, isinstance(rest, bytes), "\n" if self._anchored else "\n.*")
+
     @cached_property
     def _whole(self) -> re.Pattern[bytes]:
-        """Matches a whole line with the newline before it, which `re` finds far sooner than it finds `^`."""
-        return self.regex.build(self.regex.test_tree, b".*", True, "\n" if self._anchored else "\n.*")
+        return self._build_whole(b".*")
+
+    @cached_property
+    def _whole_text(self) -> re.Pattern[str]:
+        return self._build_whole(".*")
+
+    def _select_whole(self, block: bytes, invert: bool) -> bytes:
+        subject = b"\n" + block[:-1]
+        if self._on_bytes(block):
+            lines = _matches_or_rest(self._whole, subject, invert)
+        else:
+            lines = encode(_matches_or_rest(self._whole_text, decode(subject), invert))
+        return lines and lines[1:] + b"\n"
 
     # The expression on each line.
 
@@ -309,9 +350,29 @@ def _sifted(block: bytes, needles: list[bytes], invert: bool) -> bytes:
     return "\n".join([*lines, ""]).encode("latin-1")
 
 
+def _matches_or_rest(pattern: re.Pattern[AnyStr], subject: AnyStr, rest: bool) -> AnyStr:
+    return pattern.sub(subject[:0], subject) if rest else subject[:0].join(_matched(pattern, subject))
+
+
+def _selected(pattern: re.Pattern[bytes], haystack: bytes, block: bytes, invert: bool) -> bytes:
+    """Each match in the haystack, which is laid out as the block is, runs to the end of its line."""
+    if not invert:
+        matches = pattern.finditer(haystack)
+        return b"".join([block[block.rfind(10, 0, found.start()) + 1 : found.end()] for found in matches])
+    if pattern.groups or haystack is not block:
+        return _gathered(block, _lines_of(pattern, haystack), True)
+    return b"".join([gap[: gap.rfind(10) + 1] for gap in pattern.split(block)])
+
+
+def _gathered(block: bytes, spans: Iterable[Span], invert: bool) -> bytes:
+    if invert:
+        edges = [0, *chain.from_iterable(spans), len(block)]
+        spans = zip(edges[::2], edges[1::2], strict=True)
+    return b"".join([block[start:end] for start, end in spans])
+
+
 def _lines_of(pattern: re.Pattern[bytes], block: bytes) -> list[Span]:
-    rfind = block.rfind
-    return [(rfind(10, 0, start) + 1, end) for start, end in map(re.Match.span, pattern.finditer(block))]
+    return [(block.rfind(10, 0, found.start()) + 1, found.end()) for found in pattern.finditer(block)]
 
 
 def _matched(matcher: "Matcher[AnyStr]", subject: AnyStr, regex: Regex | None = None) -> list[AnyStr]:

@@ -131,6 +131,9 @@ def _cutter(given: tuple[tuple[str, str | None], ...]) -> Callable[[bytes], byte
         ranges = complement(ranges)
     joint = (encode(args.get("output-delimiter", "")) or b"\0") if "output-delimiter" in args else b""
     end = line_end(args)
+    if by_field and ranges == [(0, 1)] and delimiter != end and "only-delimited" not in args:
+        drop_rest = re.compile(b"%b[^%b]*" % (re.escape(delimiter), end)).sub
+        return lambda block: drop_rest(b"", terminated(block, end))
     if by_field:
         return _FieldCutter(ranges, delimiter, joint or delimiter, end, "only-delimited" in args).cut
     return lambda block: _cut_bytes(ranges, joint, end, block)

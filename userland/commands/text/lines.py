@@ -1,7 +1,7 @@
 """Blocks of whole lines, which is the form in which the text commands do their work."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, islice
 from typing import Any, TypeVar
 
@@ -48,14 +48,13 @@ def number_lines(
     block: bytes, label: bytes, first: int, step: int, on_empty: bytes | None
 ) -> tuple[bytes, int]:
     """The block with a `%d` label, or `on_empty`, before each line; and the next number."""
-    label = b"\n" + label
-    ending = b"\n" * block.endswith(b"\n")
-    template = (b"\n" + block.removesuffix(b"\n").replace(b"%", b"%%")).replace(b"\n", label) + ending
+    lines = split_lines(block)
+    numbers = tuple(islice(count(first, step), len(lines) - (0 if on_empty is None else lines.count(b""))))
+    labels: Iterator[bytes] = iter(((b"\n" + label + b"\0") * len(numbers) % numbers).split(b"\0")[:-1])
     if on_empty is not None:
-        for _ in range(2):  # Neighbouring matches overlap.
-            template = template.replace(label + b"\n", b"\n" + on_empty + b"\n")
-    numbers = tuple(islice(count(first, step), template.count(label)))
-    return template[1:] % numbers, first + step * len(numbers)
+        labels = iter([next(labels) if line else b"\n" + on_empty for line in lines])
+    numbered = interleave(labels, lines, len(lines))[1:] + b"\n" * block.endswith(b"\n")
+    return numbered, first + step * len(numbers)
 
 
 async def read_lines(reader: Reader, end: bytes = b"\n") -> list[bytes]:

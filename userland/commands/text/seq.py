@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 from kernel.task import Task
 from kernel.text import encode
@@ -108,7 +109,26 @@ def _printer(args: Arguments, _: object) -> Result | None:
     ):
         return None
     values = range(int(words[0]) if len(words) == 2 else 1, int(words[-1]) + 1)
-    return (b"%d\n" * len(values) % tuple(values), 0) if len(values) <= _BATCH else None
+    if not 0 < len(values) <= _BATCH:
+        return None
+    return (_each_after("\n", values)[1:] + "\n").encode(), 0
+
+
+@cache
+def _last_digits() -> list[str]:
+    return [f"{number:03}" for number in range(1000)]
+
+
+def _each_after(separator: str, values: range) -> str:
+    """Spelling out a number is slow, so a run of them is made a thousand at a time."""
+    start = values.start
+    if values.step != 1 or start < 0:
+        return (separator.replace("%", "%%") + "%d") * len(values) % tuple(values)
+    text = separator.join(["", *map(str, range(start, min(values.stop, 100)))])
+    for thousand in range(start // 1000, -(-values.stop // 1000)):
+        first, stop = max(start, 100) - thousand * 1000, values.stop - thousand * 1000
+        text += f"{separator}{thousand or ''}".join(["", *_last_digits()[max(first, 0) : stop]])
+    return text
 
 
 @Command(
@@ -152,13 +172,13 @@ async def seq(task: Task, args: Arguments) -> int:
     if not values:
         return 0
     separator = args.get("separator", "\n")
-    template = "" if places or "format" in args else separator.replace("%", "%%") + f"%0{width or ''}d"
+    plain = not (places or width or "format" in args)
     signed = first.negative_zero and "format" not in args
     text = "-" + fixed_point(0, places).zfill(width - 1) if signed else show(values[0])
     values = values[1:]
     while True:
         batch, values = values[:_BATCH], values[_BATCH:]
-        text += template * len(batch) % tuple(batch) if template else separator.join(["", *map(show, batch)])
+        text += _each_after(separator, batch) if plain else separator.join(["", *map(show, batch)])
         await task.write(encode(text if values else text + "\n"))
         if not values:
             return 0

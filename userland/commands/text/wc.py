@@ -3,6 +3,7 @@
 import codecs
 import re
 
+from kernel.drivers.folder import ABSENT
 from kernel.files import File
 from kernel.task import Task
 from kernel.text import encode
@@ -90,33 +91,35 @@ async def _count(task: Task, file: File, columns: list[str], counts: dict[str, i
             counter.add(block)
 
 
-def _count_whole(data: bytes, columns: list[str]) -> dict[str, int]:
-    counts = {**_NONE, "bytes": len(data), "lines": data.count(b"\n")}
+def _count_whole(data: bytes, columns: list[str]) -> list[int]:
+    if columns == ["lines"]:
+        return [data.count(10)]
+    counts = {**_NONE, "bytes": len(data), "lines": data.count(10) if "lines" in columns else 0}
     if not _PLAIN.issuperset(columns):
         _Counter(columns, counts).add(data)
-    return counts
+    return [counts[column] for column in columns]
 
 
-async def _count_named(task: Task, name: str, columns: list[str]) -> tuple[dict[str, int], bool, bool]:
+async def _count_named(task: Task, name: str, columns: list[str]) -> tuple[list[int], bool, bool]:
     """The counts, whether the file could be opened, and whether anything failed."""
-    counts, file = {**_NONE}, None
+    counts, file, failed = {**_NONE}, None, False
     try:
         with await open_input(task, name) as file:
             await _count(task, file, columns, counts)
     except OSError as failure:
         await task.warn(f"wc: {name}: {failure.strerror}")
-        return counts, file is not None, True
-    return counts, True, False
+        failed = True
+    return [counts[column] for column in columns], file is not None, failed
 
 
 async def _column_width(task: Task, names: list[str]) -> int:
-    stats = [task.file(0).stat() if name == "-" else await task.fs.try_stat(name) for name in names]
-    width = len(str(sum(stat.size for stat in stats if stat and stat.is_file)))
-    return max(width, _STREAM_WIDTH) if any(stat and not stat.is_file for stat in stats) else width
-
-
-def _row(counts: dict[str, int], columns: list[str], width: int, label: list[str]) -> bytes:
-    return encode(" ".join([str(counts[column]).rjust(width) for column in columns] + label) + "\n")
+    fs = task.fs
+    stats = [
+        task.file(0).stat() if name == "-" else fs.stat_now(name) or await fs.try_stat(name) for name in names
+    ]
+    found = [stat for stat in stats if stat and stat is not ABSENT]
+    sizes = [stat.size for stat in found if stat.is_file]
+    return max(len(str(sum(sizes))), _STREAM_WIDTH if len(sizes) < len(found) else 1)
 
 
 def _columns(args: Arguments) -> list[str]:
@@ -128,16 +131,8 @@ def _filter(args: Arguments, _: bool) -> Filter | None:
     if len(columns) > 1 or "files0-from" in args:
         return None
 
-    column = columns[0]
-
     def count(data: bytes, name: str) -> Result:
-        figure = (
-            data.count(10)
-            if column == "lines"
-            else len(data)
-            if column == "bytes"
-            else _count_whole(data, columns)[column]
-        )
+        figure = _count_whole(data, columns)[0]
         return encode(f"{figure} {name}\n" if name else f"{figure}\n"), 0
 
     return count
@@ -162,19 +157,17 @@ async def wc(task: Task, args: Arguments) -> int:
     names = await listed_files(task, args) if listed else args.operands or ["-"]
     streamed = args.get("files0-from") == "-" and not task.file(0).stat().is_file
     width = 1 if streamed or len(columns) == len(names) == 1 else await _column_width(task, names)
-    totals, status = {**_NONE}, 0
-    at, labelled = 0, bool(args.operands or listed)
+    totals, status, at = [0] * len(columns), 0, 0
+    row = " ".join([f"%{width}d"] * len(columns)) + (" %s\n" if args.operands or listed else "%.0s\n")
     while at < len(names):
         counted = [_count_whole(data, columns) for data in read_small_files(task, names, at)]
         if not counted:
             counts, readable, failed = await _count_named(task, names[at], columns)
             counted, status = [counts] * readable, status | failed
-        rows = (_row(counts, columns, width, [names[at + n]] * labelled) for n, counts in enumerate(counted))
-        await task.write(b"".join(rows))
-        for column in columns:
-            figures = [totals[column], *[counts[column] for counts in counted]]
-            totals[column] = max(figures) if column == "max-line-length" else sum(figures)
+        await task.write(encode("".join([row % (*counts, names[n]) for n, counts in enumerate(counted, at)])))
+        figures = zip(columns, zip(totals, *counted, strict=True), strict=True)
+        totals = [max(each) if column == "max-line-length" else sum(each) for column, each in figures]
         at += len(counted) or 1
     if len(names) > 1:
-        await task.write(_row(totals, columns, width, ["total"]))
+        await task.write(encode(row % (*totals, "total")))
     return status

@@ -19,7 +19,7 @@ def false(sh: Shell, arguments: list[str]) -> int:
 
 def _number(name: str, arguments: list[str], default: int) -> int | None:
     """Reads the optional number of `return`, `exit`, `break` or `shift`; None if it is not one."""
-    if arguments[:1] == ["--"]:
+    if arguments and arguments[0] == "--":
         arguments = arguments[1:]
     if not arguments:
         return default
@@ -40,7 +40,7 @@ def _status(sh: Shell, name: str, arguments: list[str]) -> int:
 
 
 def return_(sh: Shell, arguments: list[str]) -> int:
-    status = 0 if arguments == ["0"] else 1 if arguments == ["1"] else _status(sh, "return", arguments)
+    status = _status(sh, "return", arguments)
     if sh.function_scope < 0 and not (sh.call and sh.call[0] == "source"):
         raise UsageError("can only `return' from a function or sourced script", shows_usage=False)
     sh.status = status
@@ -84,15 +84,12 @@ def continue_(sh: Shell, arguments: list[str]) -> int:
 
 
 def shift(sh: Shell, arguments: list[str]) -> int:
-    if not arguments and sh.positional:
-        sh.positional = sh.positional[1:]
-        return 0
     count = _number("shift", arguments, 1)
     if count is None:
         raise ShellError(f"{arguments[0]}: numeric argument required")
-    if count < 0 or (count > len(sh.positional) and not sh.options.isdisjoint(("shift_verbose", "posix"))):
-        raise ShellError(f"{count}: shift count out of range")
-    if count > len(sh.positional):
+    if not 0 <= count <= len(sh.positional):
+        if count < 0 or not sh.options.isdisjoint(("shift_verbose", "posix")):
+            sh.warn(f"shift: {count}: shift count out of range")
         return 1
     sh.positional = sh.positional[count:]
     return 0

@@ -96,3 +96,21 @@ cat <<< ${q?}; echo $?; cat <<< $((1 / 0)); echo $?; set -u; cat > $nope; echo $
 #### redirections do not see the assignments before their command
 v=0; f() { cat; echo $v; }; v=1 cat <<< a$v; v=1 f <<< b$(echo $v); v=1 read x <<< c$v; echo $x
 v=1 w=2 printenv v w > d$v$w; v=1 cat < <(echo e$v); v=1 > f$v; echo d* f*; cat d0; n=0; n=5 f <<< $((n++)); echo $n
+#### a function named after a builtin is called from a running loop
+for i in 1 2 3 4; do [ $i = 3 ] && { echo() { printf '<%s>\n' "$*"; }; shift() { :; }; }; echo $i; done
+f() { shift; return 3; }; for i in 1 2; do f a; echo $?; done; unset -f echo shift; for i in 1 2; do echo $i; done
+read() { x=mine; }; for i in 1 2; do read x <<< $i; echo $x; done
+#### functions defined in a subshell or after a job has started stay apart
+f() { echo one; }; (f() { echo two; }; g() { :; }; f); f; type -t g
+mkfifo gate; { read < gate; f; type -t h; } & f() { echo three; }; h() { :; }; echo > gate; wait; f
+x=$(unset -f f; type -t f); f; echo "[$x]"
+#### loops in POSIX mode
+set -o posix; for i in 1 2 3; do v=$i :; echo $v; w=$i true; echo "[$w]"; done
+f() { shift 3; echo "after $?"; }; for i in 1 2; do f a 2> /dev/null; done
+for i in 1 2; do : > missing/file; echo never; done
+#### echo, read and return in loops
+for w in -n -e 'a\tb' '' - '*' 'x  y'; do echo $w; echo "$w" end; echo -n "$w"; echo -n $w $_; echo; done
+printf 'a b  c \n\n d\\ e\nlast' > in; while read x y; do echo "[$x][$y]"; done < in; echo "[$x]"
+while IFS=' ' read -r _ y z; do echo "[$y][$z]"; done < in; declare -i n; for l in 1+2 3; do read n <<< $l; echo $n; done
+f() { false; return; }; g() { return 257; }; for i in 1 2; do f; echo $?; g; echo $? $_; return 2> /dev/null; done
+s=1; for i in 1 2 3; do s=$((s + 1)); s+=0; t+=$s$t; done; echo $s $t

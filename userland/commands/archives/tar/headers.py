@@ -55,11 +55,11 @@ def _sum(block: bytes) -> int:
 
 def number(digits: bytes) -> int:
     try:
-        return int(digits.partition(b"\0")[0].strip() or b"0", 8)
+        return int(digits.rstrip(b"\0 "), 8)
     except ValueError:
-        if digits[0] not in (0x80, 0xFF):
-            raise
-        return int.from_bytes(digits[1:], signed=digits[0] == 0xFF)
+        if digits[0] in (0x80, 0xFF):
+            return int.from_bytes(digits[1:], signed=digits[0] == 0xFF)
+        return int(digits.partition(b"\0")[0].strip() or b"0", 8)
 
 
 def _digits(value: int, width: int) -> bytes:

@@ -59,7 +59,9 @@ def fill(parts: list[str], array: Array, numbered: bool, plain: bool) -> int:
     """Make `parts` the elements from 1 on. With `plain`, the array is known to hold nothing but input."""
     array.clear()
     values = parts if plain else map(StrNum, parts)
-    for number, value in enumerate(values, 1):
+    number = 0
+    for value in values:
+        number += 1  # noqa: SIM113  `enumerate` would double the cost for a short list.
         array[number if numbered else str(number)] = value
     return len(parts)
 

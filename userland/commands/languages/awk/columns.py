@@ -29,10 +29,24 @@ def _picker(separator: str, wanted: tuple[int, ...]) -> re.Pattern[str]:
     return re.compile(pattern + r".*+\n|(?s:.+)")
 
 
-def pick_from_block(block: str, lines: int, separator: str, wanted: tuple[int, ...]) -> list[Any] | None:
+def _pick_from_table(block: str, lines: int, separator: str, wanted: tuple[int, ...]) -> Iterable[Any] | None:
+    """For few fields, most of them wanted, it is quicker to split them all."""
+    width = block.count(separator, 0, block.index("\n")) + 1
+    if not wanted[-1] <= width <= 2 * len(wanted) or len(wanted) < 2 or separator == " ":
+        return None
+    fields = block.replace("\n", f"{separator}\n{separator}").split(separator)
+    end = lines * (width + 1)
+    if fields[width : end : width + 1].count("\n") != lines:
+        return None
+    return zip(*[fields[(number or width) - 1 : end : width + 1] for number in wanted], strict=True)
+
+
+def pick_from_block(block: str, lines: int, separator: str, wanted: tuple[int, ...]) -> Iterable[Any] | None:
     """A row for each of the first `lines` lines, or None if they are not regular."""
     if separator == "\n" or (separator == " " and "\t" in block):
         return None
+    if table := _pick_from_table(block, lines, separator, wanted):
+        return table
     # What follows the last line matches as one more row, unless an irregular line has swallowed it.
     rows = _picker(separator, wanted).findall(block + ".")
     return rows if len(rows) == lines + 1 else None

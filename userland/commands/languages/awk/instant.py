@@ -64,8 +64,8 @@ class InstantMachine(Runtime):
             lines.pop()
         if "BEGIN" in variables:
             yield from variables["BEGIN"]()
-        self._record.inspect(text)
-        wanted = self._program.columns
+        if not (wanted := self._program.columns):
+            self._record.inspect(text)
         yield from variables["rules"](zip(lines, self._record.rows(lines, None, wanted)) if wanted else lines)  # noqa: B905
         if "END" in variables:
             yield from variables["END"]()

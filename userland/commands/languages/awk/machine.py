@@ -156,7 +156,9 @@ class Machine(Runtime):
         variables, problem = self.variables, None
         try:
             self._source = self._make_source((yield self.channels.open_input(name)))
-            self._source.inspect = self._record.inspect if self._program.uses_fields else None
+            self._source.inspect = (
+                self._record.inspect if self._program.uses_fields and not self._program.columns else None
+            )
         except OSError as failure:
             problem = failure
         if self._in_place and not problem and name != "-":

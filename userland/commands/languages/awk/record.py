@@ -10,9 +10,6 @@ from userland.commands.languages.awk.values import Fatal, StrNum, Value, to_int
 MAX_FIELDS = 1 << 24
 _ODD_ASCII_SPACES = "\r\v\f\x1c\x1d\x1e\x1f"
 """`str.split` splits at these, and at Unicode's spaces, where awk does not."""
-_odd_space = re.compile(
-    f"[{_ODD_ASCII_SPACES}\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
-).search
 
 
 class Record:
@@ -61,7 +58,7 @@ class Record:
         elif block.isascii():
             self._plain_spaces = not any(character in block for character in _ODD_ASCII_SPACES)
         else:
-            self._plain_spaces = not _odd_space(block)
+            self._plain_spaces = block.replace("\n", " ").replace("\t", " ").isprintable()
         self._choose_quick()
 
     def _choose_quick(self) -> None:
@@ -81,15 +78,18 @@ class Record:
 
     def rows(self, lines: list[str], block: str | None, wanted: tuple[int, ...]) -> Iterable[Value]:
         """The wanted fields of each line. `block` is their text, if each ends with a newline."""
-        separator = self._variables["separator"]
-        if not self._variables["quick"]:
-            return columns.pick_from_lines(lines, self.split, wanted)
-        if block and self._regular and len(lines) >= columns.WORTHWHILE_LINES:
-            if rows := columns.pick_from_block(block, len(lines), separator or " ", wanted):
+        separator = self._separator if self.method == "FS" else ""
+        if block and self._regular and len(lines) >= columns.WORTHWHILE_LINES and isinstance(separator, str):
+            if separator and (rows := columns.pick_from_block(block, len(lines), separator, wanted)):
                 return rows
             self._regular = False
+        self.inspect(block or " ".join(lines))
+        if not self._variables["quick"]:
+            return columns.pick_from_lines(lines, self.split, wanted)
         limit = -1 if columns.LAST in wanted else wanted[-1]
-        return columns.pick_from_lines(lines, methodcaller("split", separator, limit), wanted)
+        return columns.pick_from_lines(
+            lines, methodcaller("split", self._variables["separator"], limit), wanted
+        )
 
     def resplit(self) -> None:
         self._variables["fields"] = self.split(self._variables["line"])

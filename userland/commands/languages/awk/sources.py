@@ -43,7 +43,7 @@ class Source:
     def remaining(self) -> tuple[list[str], str | None]:
         """The records not yet taken, and their text if they are all of a batch of plain lines."""
         taken = self._taken()
-        return self._batch[taken:], None if taken else self._lines
+        return (self._batch[taken:], None) if taken else (self._batch, self._lines)
 
     def give_back(self) -> None:
         """Undo the cutting of the records that have not been taken, because RS has changed."""

@@ -52,6 +52,7 @@ class _Grep(Search):
         self._settings = settings
         self._prints = not (self.quiet or settings.summary)
         self._output = task.file(1).stat() if self._prints and self.extent.most > 1 else None
+        self._needs_stats = printer.layout.tabs or bool(self._output and self._output.is_file)
         self._check_nul = settings.binary != "text" and finder.terminator == b"\n"
         self._check_encoding = settings.binary != "text" and not finder.flags & regex.BYTES
         self._withheld = False
@@ -89,7 +90,7 @@ class _Grep(Search):
         elif self._settings.directories == "recurse":
             self.printer.layout.names = self._settings.naming != "no-filename"
             follow = "dereference-recursive" in self._args
-            await search_tree(self.task, name, follow, globs, self.visit, self.complain)
+            await search_tree(self.task, name, follow, globs, self.visit, self.complain, self._needs_stats)
         elif self._settings.directories == "read":
             await self.complain(name, error(errno.EISDIR))
             self.end(self.begin(name, stat))

@@ -1,7 +1,7 @@
 """grep's --include, --exclude and --exclude-dir."""
 
 from collections.abc import Callable
-from stat import S_IFREG
+from stat import S_IFDIR, S_IFREG
 from typing import Self
 
 from kernel.files import Stat
@@ -35,14 +35,14 @@ class Globs:
         if len(self._files) == 1 and entry.kind == S_IFREG:
             include, matches = self._files[0]
             return bool(matches(entry.name)) == include
-        return not (self._files or self._directories) or self._admits([entry.name], entry.stat)
+        return not (self._files or self._directories) or self._admits([entry.name], entry.kind)
 
     def admits_operand(self, path: str, stat: Stat) -> bool:
         parts = path.split("/")
-        return self._admits(["/".join(parts[start:]) for start in range(len(parts))], stat)
+        return self._admits(["/".join(parts[start:]) for start in range(len(parts))], stat.kind)
 
-    def _admits(self, names: list[str], stat: Stat) -> bool:
-        if stat.is_dir:
+    def _admits(self, names: list[str], kind: int) -> bool:
+        if kind == S_IFDIR:
             return not any(matches(name) for matches in self._directories for name in names)
         for include, matches in reversed(self._files):
             if any(map(matches, names)):

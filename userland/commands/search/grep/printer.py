@@ -34,9 +34,6 @@ class Layout:
     """By the keys of GREP_COLORS."""
 
 
-_PLAIN = Colour()
-
-
 class Printer:
     """Gathers output in `pieces`, for the caller to write."""
 
@@ -54,8 +51,13 @@ class Printer:
         """A prefix is at most a name and a line number."""
         self._width = 0
 
+    @property
+    def bare(self) -> bool:
+        """Lines are printed as they are, with nothing before them."""
+        return self.plain and self.whole_lines and not (self.layout.names or self.layout.numbers)
+
     def paint(self, role: str, text: bytes) -> bytes:
-        return self.layout.colours.get(role, _PLAIN)(text)
+        return self.layout.colours[role](text) if role in self.layout.colours else text
 
     def begin(self, name: str, stat: Stat) -> None:
         self.name = encode(name)
@@ -96,13 +98,19 @@ class Printer:
         else:
             self.pieces.append(lines)
 
-    def numbered(self, lines: list[tuple[int, bytes]]) -> None:
-        """Prints selected lines that need no prefix but the name and their numbers."""
+    def numbered(self, fields: list[int | bytes]) -> None:
+        """Prints selected lines that need no prefix but the name. Each comes after its number."""
         separator = self.layout.separators[1]
         template = (
             self.name_field(separator).replace(b"%", b"%%") + b"%d" + separator.replace(b"%", b"%%") + b"%b"
         )
-        self.pieces += map(template.__mod__, lines)
+        self.pieces.append(template * (len(fields) // 2) % tuple(fields))
+
+    def context(self, number: int, offset: int, lines: list[bytes]) -> None:
+        for line in lines:
+            self.line(number, offset, line, False)
+            number += 1
+            offset += len(line) + 1
 
     def prefix(self, number: int, offset: int, selected: bool, column: int = 0) -> bytes:
         layout = self.layout

@@ -94,37 +94,46 @@ class Scanner:
         return True
 
     def _feed_numbered(self, block: bytes, spans: list[Span]) -> None:
-        number, counted, count, terminator = self._number, 0, block.count, self._terminator
-        lines = []
+        number, counted, terminator = self._number, 0, self._terminator
+        fields: list[int | bytes] = []
         for start, end in spans:
-            number += count(terminator, counted, start)
+            number += block.count(terminator, counted, start)
             counted = start
-            lines.append((number, block[start:end]))
-        if lines:
+            fields.append(number)
+            fields.append(block[start:end])
+        if fields:
             self._printer.start_group()
-            self._printer.numbered(lines)
+            self._printer.numbered(fields)
         self._number, self._uncounted = number, block[counted:]
 
     def _feed_with_context(self, block: bytes, spans: list[Span]) -> None:
-        shift = len(self._held)
+        printer, extent, shift = self._printer, self._extent, len(self._held)
         text, base = self._held + block, self.offset - shift
+        show = self._show_bare if printer.bare else self._show
         position = 0
         for start, end in spans:
-            position = self._trail(text, base, position, start + shift)
-            position = self._back(text, position, start + shift)
-            if base + position != self._printed:
-                self._printer.start_group()
-            while position < start + shift:
-                position = self._show(text, base, position, text.index(self._terminator, position) + 1, False)
-            position = self._show(text, base, position, end + shift, True)
-            self._owed = self._extent.after
-        position = self._back(text, self._trail(text, base, position, len(text)), len(text))
-        self._uncounted, self._held = text[self._counted : position], text[position:]
+            start += shift
+            if self._owed:
+                position = show(text, base, position, self._trail(text, position, start), False)
+            first = self._back(text, position, start) if extent.before else start
+            if base + first != self._printed:
+                printer.start_group()
+            if first < start:
+                show(text, base, first, start, False)
+            position = show(text, base, start, end + shift, True)
+            self._owed = extent.after
+        if self._owed:
+            position = show(text, base, position, self._trail(text, position, len(text)), False)
+        position = self._back(text, position, len(text))
+        self._uncounted, self._held = b"" if printer.bare else text[self._counted : position], text[position:]
 
-    def _trail(self, text: bytes, base: int, position: int, limit: int) -> int:
-        while self._owed and position < limit:
-            position = self._show(text, base, position, text.index(self._terminator, position) + 1, False)
-            self._owed -= 1
+    def _trail(self, text: bytes, position: int, limit: int) -> int:
+        """Where the trailing context that is owed from `position` ends."""
+        owed, terminator = self._owed, self._terminator
+        while owed and position < limit:
+            position = text.index(terminator, position) + 1
+            owed -= 1
+        self._owed = owed
         return position
 
     def _back(self, text: bytes, floor: int, position: int) -> int:
@@ -136,8 +145,16 @@ class Scanner:
         return position
 
     def _show(self, text: bytes, base: int, start: int, end: int, selected: bool) -> int:
+        """Prints a selected line, or any number of lines of context."""
         self._number += text.count(self._terminator, self._counted, start)
-        self._counted = start
-        self._printer.line(self._number, base + start, text[start : end - 1], selected)
+        self._counted, self._printed = start, base + end
+        if selected:
+            self._printer.line(self._number, base + start, text[start : end - 1], True)
+        elif start < end:
+            self._printer.context(self._number, base + start, text[start : end - 1].split(self._terminator))
+        return end
+
+    def _show_bare(self, text: bytes, base: int, start: int, end: int, selected: bool) -> int:
+        self._printer.pieces.append(text[start:end])
         self._printed = base + end
         return end

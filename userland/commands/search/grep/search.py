@@ -49,10 +49,12 @@ class Search:
         raise NotImplementedError
 
     async def visit(self, path: str, stat: Stat) -> bool:
-        """Searches a file, and says whether the whole search is over."""
+        """Searches a file, whose `stat` may be blank, and says whether the whole search is over."""
         try:
-            if 0 < stat.size <= BLOCK and stat.is_file:
-                data = self._fs.read_now(path) or await self._fs.read_file(path)
+            data = self._fs.read_now(path)
+            if data is None and 0 < stat.size <= BLOCK and stat.is_file:
+                data = await self._fs.read_file(path)
+            if data is not None:
                 hopeless = self.screen and not self.screen(data)
                 if not hopeless or self.reports_misses:
                     scanner, terminator = self.begin(path, stat), self.printer.finder.terminator

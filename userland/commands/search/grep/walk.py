@@ -23,13 +23,14 @@ async def search_tree(
     rules: Filter,
     visit: Callable[[str, Stat], Awaitable[bool]],
     complain: Callable[[str, OSError | None], Awaitable[None]],
+    stats: bool = True,
 ) -> None:
     """Visits regular files until `visit` returns true. `complain` is given no error for a loop of links.
 
-    An empty root is the current directory, with no `./` before the names.
+    An empty root is the current directory, with no `./` before the names. Without `stats`, they may be blank.
     """
     follow: Follow = "always" if follow_links else "roots"
-    walk = Walk(task.fs, follow)
+    walk = Walk(task.fs, follow, stats)
     filters = [rules]
     for entry in await walk.start(root or "."):
         path = entry.path if root else entry.path[2:]

@@ -154,7 +154,8 @@ def _group(value: Value, keys: list[Value] | None = None) -> list[list[Value]]:
 
 
 def _unique(value: Value, keys: list[Value] | None = None) -> list[Value]:
-    return [group[0] for group in _group(value, keys)]
+    firsts = dict(zip(reversed(_keys_for(value, keys)), reversed(value), strict=True))
+    return [firsts[key] for key in sorted(firsts)]
 
 
 def _extreme(pick: Callable[..., int], direction: int) -> Callable[..., Value]:
