@@ -12,7 +12,7 @@ class Waiters:
         self._futures: list[asyncio.Future[None]] = []
 
     def wait(self) -> asyncio.Future[None]:
-        future = asyncio.get_running_loop().create_future()
+        future: asyncio.Future[None] = asyncio.Future()  # Pyodide's own kind costs a callback more.
         if self._futures and self._futures[-1].cancelled():
             self._futures.pop()  # Repeated time-outs on a quiet file must not pile up.
         self._futures.append(future)

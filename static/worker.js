@@ -30,15 +30,21 @@ const die = (error) => postMessage({ type: "died", message: describe(error) });
 // Pyodide skips its `on_fatal` hook if it fails again while it reports a crash.
 onunhandledrejection = ({ reason }) => reason?.pyodide_fatal_error && die(reason);
 
+// A JSPI stack is deeper than a worker's own, and a script may run to its end inside one call.
+const callDeeply = (python, ...values) => (WebAssembly.promising ? python.callPromising(...values) : python(...values));
+
+function scheduler(takeTurn) {
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = () => callDeeply(takeTurn);
+  return () => port2.postMessage(0);
+}
+
 /** Serves one client on a MessagePort or a BroadcastChannel. Returns a function that ends its session. */
 function accept(kernel, client, port) {
   const { ping, receive } = kernel;
-  // A JSPI stack is deeper than a worker's own, and a script may run to its end inside this call.
-  const deliver = (frame) =>
-    WebAssembly.promising ? receive.callPromising(client, frame) : receive(client, frame);
   const pong = () => port.postMessage("pong");
   kernel.connect(client, (frame) => postFrame(port, frame));
-  port.onmessage = ({ data }) => (data === "ping" ? ping(pong) : deliver(data));
+  port.onmessage = ({ data }) => (data === "ping" ? ping(pong) : callDeeply(receive, client, data));
   port.postMessage("welcome");
   return () => {
     kernel.disconnect(client);
@@ -65,7 +71,7 @@ async function runKernel() {
   ]);
   python._api.on_fatal = die;
   const entry = python.pyimport("system.browser.worker");
-  entry.prepare();
+  entry.prepare(scheduler);
   const watchdog = python.pyimport("system.browser.watchdog");
   setAlarm(python, watchdog.start(), watchdog.TICK * 1000);
   const sandbox = JSON.stringify({ ...manifest.sandbox, packs }, (_, path) => (path.trim ? siteUrl(path) : path));

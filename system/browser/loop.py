@@ -7,14 +7,15 @@ from contextvars import Context
 from time import monotonic
 from typing import Any, TypeVar
 
-import js
 from pyodide.ffi import create_proxy, run_sync
 from pyodide.webloop import WebLoop
 
 T = TypeVar("T")
+Scheduler = Callable[[object], Callable[[], None]]
+"""Given a function, gives one that has it called after all that the browser has queued by then."""
 
-# Well under the kernel's time slice, so that a task which yields on its slice always lets messages in.
-BATCH_SECONDS = 0.002
+# Under the kernel's time slice, so that a task which yields on its slice always lets messages in.
+BATCH_SECONDS = 0.007
 # How long the work that a message causes may go ahead of the rest.
 AHEAD_SECONDS = 0.016
 
@@ -22,13 +23,12 @@ AHEAD_SECONDS = 0.016
 class BatchingLoop(WebLoop):  # type: ignore[misc]
     """Pyodide's loop takes a browser turn for each callback, which costs more than a short script does."""
 
-    def __init__(self) -> None:
+    def __init__(self, scheduler: Scheduler) -> None:
         super().__init__()
         self._ready: deque[Handle] = deque()
         self._running_batch = False
         self._turn_requested = False
-        self._queue_end = js.MessageChannel.new()
-        self._queue_end.port1.onmessage = create_proxy(lambda _: self.call_later(0, self._take_turn))
+        self._schedule_turn = scheduler(create_proxy(self._take_turn))
 
     def call_soon(
         self, callback: Callable[..., object], *args: Any, context: Context | None = None
@@ -67,21 +67,17 @@ class BatchingLoop(WebLoop):  # type: ignore[misc]
         return await outcome  # type: ignore[no-any-return]
 
     def _request_turn(self) -> None:
-        if not self._turn_requested:
-            self._turn_requested = True
-            self.call_later(0, self._take_turn)
+        """`call_later` would not do: Pyodide runs all its callbacks at the first of the messages that it posts.
 
-    def _request_last_turn(self) -> None:
-        """Go on after all that the browser has queued by now.
-
-        Pyodide posts itself a message for each callback, but runs all callbacks at the first. Under steady work
-        the spare messages pile up, each starts a batch, and a key or a Ctrl-C would wait behind them all.
+        Under steady work the spare ones pile up, each starts a batch, and a Ctrl-C would wait behind them all.
         """
         if not self._turn_requested:
             self._turn_requested = True
-            self._queue_end.port2.postMessage(0)
+            self._schedule_turn()
 
     def _take_turn(self) -> None:
+        self._install_running_loop()
+        self._install_asyncgen_hooks()
         self._turn_requested = False
         self._run_batch(BATCH_SECONDS)
 
@@ -97,4 +93,4 @@ class BatchingLoop(WebLoop):  # type: ignore[misc]
         finally:
             self._running_batch = False
             if ready:
-                self._request_last_turn()
+                self._request_turn()

@@ -17,7 +17,7 @@ from pyodide.ffi import can_run_sync, to_js
 from kernel.host import Host
 from kernel.store.database import DAMAGED, UnreadableStore
 from kernel.store.disk import Disk, Source
-from system.browser.loop import BatchingLoop
+from system.browser.loop import BatchingLoop, Scheduler
 from system.browser.sandbox import BrowserSandbox
 from system.server import Server
 from system.wiring import boot
@@ -40,11 +40,11 @@ class Files(Disk, Protocol):
     path: str
 
 
-def prepare() -> None:
+def prepare(scheduler: Scheduler) -> None:
     """Call this synchronously from JavaScript: a recursion limit that is set inside a task does not last."""
     sys.setrecursionlimit(RECURSION_LIMIT)
     gc.set_threshold(YOUNG_OBJECTS)
-    loop = BatchingLoop()
+    loop = BatchingLoop(scheduler)
     asyncio.set_event_loop(loop)
     asyncio._set_running_loop(loop)
 
