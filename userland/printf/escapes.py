@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 _LETTERS = {
     "a": "\a",
@@ -38,11 +39,16 @@ class Unescaped:
     """The letters of the `\\x`, `\\u` and `\\U` escapes that had no digits, for printf to complain of."""
 
 
+@cache
+def _escape_pattern(dialect: str) -> re.Pattern[str]:
+    return re.compile(rf"\\(?:({dialect})|([xuU]))")
+
+
 def unescape(text: str, dialect: str) -> Unescaped:
     """Expand the escapes of a dialect, and leave other backslashes as they are."""
-    if "\\" not in text:
-        return Unescaped(text)
-    pieces = re.split(rf"\\(?:({dialect})|([xuU]))", text)
+    if "\\" not in (usual := text.replace("\\n", "\n").replace("\\t", "\t")):
+        return Unescaped(usual)
+    pieces = _escape_pattern(dialect).split(text)
     expanded, incomplete, stopped = [pieces[0]], "", False
     for escape, bare, literal in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
         if escape == "c":
@@ -78,6 +84,7 @@ def byte_character(value: int) -> str:
     return chr(value if value < 0x80 else 0xDC00 + value)
 
 
+@lru_cache(maxsize=256)
 def _value(escape: str) -> str:
     kind = escape[0]
     if kind in "01234567":

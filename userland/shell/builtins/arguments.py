@@ -1,6 +1,7 @@
 """Reads a builtin's options as Bash does: single letters, which end at the first operand."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from userland.shell.arithmetic.numbers import decimal
 from userland.shell.errors import AbortError, HelpRequest, ShellError, UsageError
@@ -25,19 +26,31 @@ def parse_options(arguments: list[str], letters: str, plus: bool = False) -> tup
             break
         if word == "--help":
             raise HelpRequest
-        for position, letter in enumerate(word[1:], 2):
-            if letter == ":" or letter not in letters:
-                raise UsageError(f"{word[0]}{letter}: invalid option")
-            key = letter if word[0] == "-" else "+" + letter
+        keys, used = _cluster(word, letters)
+        for key in keys:
             options.pop(key, None)
             options[key] = ""
-            if letter + ":" in letters:
-                if position == len(word) and index == len(arguments):
-                    raise UsageError(f"-{letter}: option requires an argument")
-                options[key] = word[position:] or arguments[index]
-                index += position == len(word)
-                break
+        if used == len(word):
+            if index == len(arguments):
+                raise UsageError(f"-{word[-1]}: option requires an argument")
+            options[keys[-1]] = arguments[index]
+            index += 1
+        elif used:
+            options[keys[-1]] = word[used:]
     return options, arguments[index:]
+
+
+@lru_cache(maxsize=256)
+def _cluster(word: str, letters: str) -> tuple[list[str], int]:
+    """The keys in a word of options and, if the last takes a value, where that starts."""
+    keys = []
+    for position, letter in enumerate(word[1:], 2):
+        if letter == ":" or letter not in letters:
+            raise UsageError(f"{word[0]}{letter}: invalid option")
+        keys.append(letter if word[0] == "-" else "+" + letter)
+        if letter + ":" in letters:
+            return keys, position
+    return keys, 0
 
 
 def last_of(options: dict[str, str], letters: str) -> str:

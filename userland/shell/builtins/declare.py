@@ -48,32 +48,19 @@ class _Request:
     inherit: bool = False
 
 
-def _request(command: str, options: dict[str, str], scope: str) -> _Request:
+@lru_cache(maxsize=64)
+def _request(command: str, in_function: bool, *options: str) -> _Request:
     on = sum(ATTRIBUTE_LETTERS.get(key, 0) for key in options)
     off = sum(ATTRIBUTE_LETTERS.get(key[1:], 0) for key in options)
     if on & CASE:
         off |= CASE if (on & CASE).bit_count() > 1 else CASE & ~on
+    scope = "global" if "g" in options else "local" if in_function else "visible"
     return _Request(command, on & ~off, off, scope, "I" in options)
 
 
-@lru_cache(maxsize=64)
-def _usual(command: str, word: str, in_function: bool) -> _Request | None:
-    """For one word of options that only give attributes."""
-    if word[:1] != "-" or word == "-" or word[1:].strip("aAinrx"):
-        return None
-    return _request(command, dict.fromkeys(word[1:], ""), "local" if in_function else "visible")
-
-
 def declare(sh: Shell, arguments: list[str], command: str = "declare") -> Outcome:
-    if (
-        len(arguments) > 1
-        and arguments[1][:1] not in "-+"
-        and (usual := _usual(command, arguments[0], sh.function_scope >= 0))
-    ):
-        return _declare_each(sh, usual, arguments[1:])
     options, operands = parse_options(arguments, "aAcfFgiIlnprtux", plus=True)
-    scope = "global" if "g" in options else "local" if sh.function_scope >= 0 else "visible"
-    request = _request(command, options, scope)
+    request = _request(command, sh.function_scope >= 0, *options)
     if "f" in options or "F" in options:
         return _functions(sh, request, operands, options)
     if operands and "p" not in options:

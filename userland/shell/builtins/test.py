@@ -20,20 +20,18 @@ def bracket(sh: Shell, arguments: list[str]) -> Outcome:
 
 
 def test(sh: Shell, words: list[str]) -> Outcome:
-    answer = None
+    answer, negated = None, False
     if len(words) == 3 and words[1] in BINARY_OPERATORS:
         answer = _immediate(sh, words[1], words[0], words[2])
-    elif len(words) == 2 and words[0] in UNARY_OPERATORS:
-        operator, operand = words
-        if operator in predicates.IMMEDIATE:
+    elif (len(words) == 2 or (negated := len(words) == 3 and words[0] == "!")) and words[
+        -2
+    ] in UNARY_OPERATORS:
+        operator, operand = words[-2], words[-1]
+        if operator in predicates.IMMEDIATE and not (negated and operator == "-o"):
             answer = predicates.IMMEDIATE[operator](sh, operand)
-        elif (answer := predicates.check_file_now(sh.task, operator, operand)) is None:
-            return _file_status(sh, operator, operand)
-    return _Evaluation(sh, words).status() if answer is None else 0 if answer else 1
-
-
-async def _file_status(sh: Shell, operator: str, path: str) -> int:
-    return 0 if await predicates.check_files(sh.task, operator, path) else 1
+        elif operator not in ("-a", "-o"):
+            answer = predicates.check_file_now(sh.task, operator, operand)
+    return _Evaluation(sh, words).status() if answer is None else 1 if answer == negated else 0
 
 
 def _immediate(sh: Shell, operator: str, *operands: str) -> bool | None:

@@ -8,9 +8,12 @@ from userland.shell.execution import simple, traps
 from userland.shell.execution.assignments import compile_assignment
 from userland.shell.execution.steps import Outcome, Step
 from userland.shell.expansion.code import Piece, constant, waits
+from userland.shell.expansion.globbing import expand_globs
+from userland.shell.expansion.word import fields_piece, list_code
 from userland.shell.limits import MAX_STRING_LENGTH, string_too_long
 from userland.shell.syntax import tree
 from userland.shell.syntax.scanner import is_name
+from userland.shell.variables.values import INDEXED, IndexedArray
 
 if TYPE_CHECKING:
     from userland.shell.state import Shell
@@ -62,6 +65,8 @@ def locals_step(node: tree.Simple, general: Step) -> Step:
 
 def assignment_step(command: simple.SimpleCommand) -> Step:
     node, codes = command.node, [assignment.perform for assignment in command.assignments]
+    if len(codes) == 1 and (step := _array(command)):
+        return step
     if any(map(waits, codes)):
         return _substitution(command) if len(codes) == 1 and not command.tested else command.run
 
@@ -119,6 +124,38 @@ def _append(node: tree.Simple, name: str, piece: Piece, general: Step) -> Step:
         return 0
 
     return append
+
+
+def _array(command: simple.SimpleCommand) -> Step | None:
+    """`name=(...)` and `name+=(...)` with no subscript and no substitution, for an array that exists."""
+    node, target = command.node, command.assignments[0].node
+    if target.items is None or target.subscript is not None or any(item[0] == "[" for item in target.items):
+        return None
+    name, fields = target.name, list_code(list(map(fields_piece, target.items)))
+
+    def store(sh: Shell, items: list[str]) -> int:
+        if target.append:
+            sh.assign_array(name, items, True)
+        else:
+            sh.values[name] = IndexedArray(items, sh.owner)
+        sh.status = sh.statuses = 0
+        sh.last_argument = ""
+        return 0
+
+    async def store_matches(sh: Shell, items: list[str]) -> int:
+        return store(sh, await expand_globs(sh, items))
+
+    def run(sh: Shell) -> Outcome:
+        usual = (
+            type(sh.values.get(name)) is IndexedArray and sh.guarded is sh.flags and sh.flags[name] == INDEXED
+        )
+        if sh.watched or not usual:
+            return command.run(sh)
+        sh.current = node
+        items = fields(sh)
+        return store_matches(sh, items) if sh.has_globs else store(sh, items)
+
+    return None if waits(fields) else run
 
 
 def _substitution(command: simple.SimpleCommand) -> Step:

@@ -1,4 +1,4 @@
-"""Runs a command substitution in its parent's own task, when nothing in it could tell the difference.
+"""Runs a subshell or a command substitution in its parent's own task, when nothing in it could tell the difference.
 
 `x=$(helper "$y")` is how scripts return values, and a task would cost more than most helpers do.
 """
@@ -21,18 +21,30 @@ if TYPE_CHECKING:
     from userland.shell.execution.functions import Function
     from userland.shell.state import Shell
 
-# These touch the shell, of which the substitution has a copy, and nothing that belongs to the task.
+# These touch the shell, of which the subshell has a copy, and nothing of the task's that `run` does not put back.
 _HARMLESS = frozenset(
-    {":", "[", "break", "continue", "declare", "echo", "exit", "export", "false", "getopts", "let", "local"}
-    | {"printf", "pwd", "read", "readonly", "return", "shift", "test", "true", "typeset"}
+    {
+        ":",
+        "[",
+        "break",
+        "cd",
+        "continue",
+        "declare",
+        "echo",
+        "exit",
+        "export",
+        "false",
+        "getopts",
+        "let",
+        "local",
+    }
+    | {"printf", "pwd", "read", "readonly", "return", "set", "shift", "test", "true", "typeset", "unset"}
 )
 _MAX_COMMANDS = 500
 
 
 def is_contained(node: tree.Node, functions: Mapping[str, Function]) -> bool:
-    pending, called = [node], set[str]()
-    if "BASHPID" in command_text(node):
-        return False
+    pending, called = [node], dict[str, tree.Node]()
     for each in pending:
         inner = _commands_in(each)
         if inner is None or len(pending) > _MAX_COMMANDS:
@@ -41,16 +53,12 @@ def is_contained(node: tree.Node, functions: Mapping[str, Function]) -> bool:
         if not (isinstance(each, tree.Simple) and each.words):
             continue
         name = fields_piece(each.words[0]).constant
-        if name is None:
+        if name is None or (name in BUILTINS and name not in _HARMLESS):
             return False
         if name in functions and name not in called:
-            called.add(name)
-            pending.append(functions[name].definition.body)
-            if "BASHPID" in command_text(pending[-1]):
-                return False
-        elif name in BUILTINS and name not in _HARMLESS and name not in functions:
-            return False
-    return True
+            called[name] = functions[name].definition.body
+            pending.append(called[name])
+    return not any("BASHPID" in command_text(body) for body in (node, *called.values()))
 
 
 def _commands_in(node: tree.Node) -> list[tree.Node] | None:
@@ -79,11 +87,13 @@ def _commands_in(node: tree.Node) -> list[tree.Node] | None:
     return None
 
 
-async def run(child: Shell, step: Step, output: File) -> int:
+async def run(child: Shell, step: Step, output: File | None = None) -> int:
     """Runs a subshell that was given its parent's task."""
     task = child.task
-    usual, namespace = task.fds.get(1), task.namespace
-    task.fds[1], child.job_table = output, None
+    usual, namespace, directory = task.fds.get(1), task.namespace, task.cwd
+    child.job_table = None
+    if output:
+        task.fds[1] = output
     try:
         return await script.run_to_exit(child, step) & 255
     except Killed as killed:
@@ -91,8 +101,8 @@ async def run(child: Shell, step: Step, output: File) -> int:
             raise
         return 128 + SIGPIPE
     finally:
-        task.namespace = namespace
+        task.namespace, task.cwd = namespace, directory
         if usual:
             task.fds[1] = usual
-        else:
+        elif output:
             del task.fds[1]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from kernel.files import File, SourceFile
 from kernel.pipe import make_pipe
 from kernel.signals import SIGINT, SIGQUIT
-from userland.shell.execution import instants, redirects, subshells, traps
+from userland.shell.execution import contained, instants, redirects, subshells, traps
 from userland.shell.execution.jobs import Job, pipeline_status
 from userland.shell.execution.steps import Outcome, Step, settled
 from userland.shell.syntax import tree
@@ -87,16 +87,20 @@ async def _run_with_last_here(sh: Shell, stages: list[Stage], last: tree.Node) -
 
 
 def subshell_step(node: tree.Subshell, tested: bool) -> Step:
-    stages = [subshells.Stage.of(node)]
+    stage = subshells.Stage.of(node)
 
     async def run(sh: Shell) -> int:
         sh.current = node
         sh.tested += tested
         try:
-            statuses = await subshells.run_stages(sh, stages, node)
+            if "monitor" not in sh.options and stage.may_borrow_task(sh):
+                status = await contained.run(sh.subshell(sh.task), stage.step)
+            else:
+                status = (await subshells.run_stages(sh, [stage], node))[0]
         finally:
             sh.tested -= tested
-        return await settled(traps.conclude(sh, statuses[0], tested))
+        outcome = traps.conclude(sh, status, tested)
+        return outcome if isinstance(outcome, int) else await outcome
 
     return run
 

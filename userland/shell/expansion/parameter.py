@@ -75,6 +75,8 @@ def parameter_piece(parameter: Parameter, quoted: bool) -> Piece:
         and (change := _fixed_change(parameter))
     ):
         return Piece(_changed(parameter, change), change=(name, change))
+    if quoted and "*" in (name, parameter.subscript) and operator in ("", ":"):
+        return Piece(applied(joined, _operation(parameter)))
     return Piece(_operation(parameter), scalar=not _is_list(parameter))
 
 

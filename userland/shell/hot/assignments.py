@@ -29,7 +29,7 @@ else:
 class AssignmentWriter(GuardWriter):
     def assignment(self, command: SimpleCommand) -> bool:
         first, *others = command.assignments
-        if others:
+        if others or (first.node.items is not None and not first.node.append):
             return False
         if waits(first.perform):
             return self._substituted(command, first)
@@ -85,7 +85,8 @@ class AssignmentWriter(GuardWriter):
 
     def locals(self, node: tree.Simple, tested: bool) -> bool:
         pieces = assigning.plain_locals(node)
-        if not pieces or any(piece and waits(piece.code) for piece in pieces.values()):
+        substitutes = any(piece and waits(piece.code) for piece in pieces.values())
+        if not pieces or (substitutes and tested):
             return False
         scope = self.temporary()
         with self.nested() as usual:
@@ -100,6 +101,7 @@ class AssignmentWriter(GuardWriter):
             node,
             tested,
             usual,
+            expression("sh.traps") if substitutes else None,
             expression("not 0 <= sh.function_scope == len(sh.scopes) - 1"),
             expression("(SCOPE := sh.scopes[-1]) and (TAKEN or False)", SCOPE=scope, TAKEN=taken),
             *[expression("NAME in sh.guarded", NAME=name) for name in pieces],

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from userland.shell.arithmetic.numbers import wrap
 from userland.shell.errors import AbortError, ShellError
 from userland.shell.limits import MAX_STRING_LENGTH, string_too_long
+from userland.shell.syntax.scanner import is_name
 from userland.shell.syntax.words import parse_reference
 from userland.shell.variables.values import (
     ARRAY,
@@ -184,7 +185,7 @@ class Variables(ABC):
 
     def assign_reference(self, text: str, value: str) -> None:
         """Assigns to `name` or `name[subscript]`, as builtins that take a variable do."""
-        name, subscript = checked_reference(text)
+        name, subscript = (text, None) if is_name(text) else checked_reference(text)
         if subscript is None:
             self.assign(name, value)
         else:

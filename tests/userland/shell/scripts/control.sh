@@ -114,3 +114,15 @@ printf 'a b  c \n\n d\\ e\nlast' > in; while read x y; do echo "[$x][$y]"; done 
 while IFS=' ' read -r _ y z; do echo "[$y][$z]"; done < in; declare -i n; for l in 1+2 3; do read n <<< $l; echo $n; done
 f() { false; return; }; g() { return 257; }; for i in 1 2; do f; echo $?; g; echo $? $_; return 2> /dev/null; done
 s=1; for i in 1 2 3; do s=$((s + 1)); s+=0; t+=$s$t; done; echo $s $t
+#### subshells in a loop leave their parent as it was
+mkdir -p d/e; touch d/f; x=1; g() { :; }; set -- a b
+for i in 1 2 3; do (cd d; set -e -- c; unset x; unset -f g; ls; false; echo never); echo $? $x $# *; g; done
+for i in 1 2; do y=$(cd d/e && cd .. && ls && exit 4); echo $? $y; ls; (exit $i) || echo $?; done
+for i in 1 2; do (break; echo in) 2> /dev/null; (cd d; (cd e; pwd -P); pwd -P) | sed 's,.*/,,'; done
+(while :; do echo y; done; echo never >&2) | head -n 1; f() { (return 5; echo never); echo $?; }; f; f
+#### array literals, joined elements and locals from substitutions in a loop
+touch p.1 p.2; for w in 'a b' 'p.*' '' 'q*'; do a=($w "$w" {1,2}); b+=($w); c=(); echo "${#a[@]} ${a[*]}|${a[*]:1:2}|${b[*]}|${c[*]}|$*"; done
+IFS=-; set -- x y; for i in 1 2; do (a=(z)); d=("<$*>" "${a[*]}" "$@"); printf '[%s]' "${d[@]}" "${*:2}" "${c[*]}"; done; unset IFS
+f() { local a=$(echo $1; false) b=$a c=$(exit 3); echo $? "$a" "$b"; }; a=old; for i in 1 2 3; do f $i; done
+for i in 1 2; do [ ! -d p.1 ]; echo $?; [ ! -z "" ]; echo $?; [ ! -a x ]; echo $?; [ ! -o x ]; echo $?; [ ! -e p.$i ]; echo $?; done
+for t in 'a\nb\t' 'a\\nb' '\\\n' '\c\n' '\0101\n'; do echo -e "$t"; printf "$t"; printf -v v '%b' "$t"; echo "$v"; done
