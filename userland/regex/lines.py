@@ -16,9 +16,11 @@ from userland.regex.probes import Plan, plans
 from userland.regex.syntax import (
     BYTES,
     CAUTIOUS,
+    GREP,
     IGNORE_CASE,
     LINES,
     LONG_LINE,
+    SED,
     WHOLE,
     Anchor,
     Backreference,
@@ -38,6 +40,9 @@ Span = tuple[int, int]
 _SAMPLE = 2048
 _TINY = 256
 """In a block of fewer bytes than this, planning would cost more than it saves."""
+_SMALL = 4 * _SAMPLE
+"""In a block of fewer bytes than this, finding a plain word is quicker than compiling anything."""
+_is_plain_word = re.compile(r"[\w /:=,@%#<>~!&;'\"-]+", re.ASCII).fullmatch
 
 
 class LineFinder:
@@ -51,8 +56,11 @@ class LineFinder:
         self._arguments = patterns, syntax, flags | (LINES if by_line and terminator == b"\n" else 0)
         self._whole_lines: frozenset[bytes] | None = None
         self.warnings: list[str] = []
+        self._word = b""
         if syntax is Syntax.FIXED and flags & (WHOLE | IGNORE_CASE) == WHOLE and len(patterns) > 1:
             self._whole_lines = frozenset(map(encode, patterns))
+        elif len(patterns) == 1 and not flags & ~BYTES & ~GREP & ~SED and _is_plain_word(patterns[0]):
+            self._word = encode(patterns[0])
         else:
             self.warnings = self.regex.warnings
         self._blockwise = self._whole_lines is None and terminator == b"\n"
@@ -75,6 +83,8 @@ class LineFinder:
         return self._cautious if has_long_line(block, self.terminator) else self
 
     def occurs(self, block: bytes) -> bool:
+        if self._word and len(block) < _SMALL:
+            return block.find(self._word) >= 0
         self = self._suited_to(block)
         plan = self._plan(block)
         if plan and plan.decisive:
@@ -99,6 +109,8 @@ class LineFinder:
 
     def select(self, block: bytes, invert: bool = False) -> bytes:
         """The lines that match, or with `invert` the others, as one block."""
+        if self._word and len(block) < _SMALL and self._blockwise:
+            return _gathered(block, _lines_holding(self._word, block), invert)
         self = self._suited_to(block)
         plan = self._plan(block)
         if self._by_line_starts(block, plan):
@@ -138,7 +150,7 @@ class LineFinder:
     def sparse_spans(self, block: bytes) -> list[Span] | None:
         """As `spans`, but only if a literal leads to them and they are few."""
         self = self._suited_to(block)
-        plan = self._plan(block) if len(block) >= 4 * _SAMPLE else None
+        plan = self._plan(block) if len(block) >= _SMALL else None
         return self._by_plan(block, plan) if plan and not self._dense(block, plan) else None
 
     def seeker(self, block: bytes) -> Callable[[int], Span | None]:
@@ -222,14 +234,14 @@ class LineFinder:
         narrow = self._bytewise or block.isascii()
         if (candidates := self._plans.get(narrow)) is None:
             candidates = self._plans[narrow] = plans(self.regex, narrow)
-        if len(candidates) < 2 or len(block) < 4 * _SAMPLE:
+        if len(candidates) < 2 or len(block) < _SMALL:
             return candidates[0] if candidates else None
         sample = self._haystack(block[:_SAMPLE])
         return min(candidates, key=lambda plan: plan.cost(sample))
 
     def _dense(self, block: bytes, plan: Plan, share: float = 0.4) -> bool:
         """Whether the plan finds so many lines that looking at every line is quicker."""
-        if len(block) < 4 * _SAMPLE:
+        if len(block) < _SMALL:
             return False
         sample = self._haystack(block[:_SAMPLE])
         return sum([len(each.findall(sample)) for each in plan.passes]) > share * sample.count(10)
@@ -369,6 +381,14 @@ def _gathered(block: bytes, spans: Iterable[Span], invert: bool) -> bytes:
         edges = [0, *chain.from_iterable(spans), len(block)]
         spans = zip(edges[::2], edges[1::2], strict=True)
     return b"".join([block[start:end] for start, end in spans])
+
+
+def _lines_holding(word: bytes, block: bytes) -> list[Span]:
+    spans, end = [], 0
+    while (found := block.find(word, end)) >= 0:
+        end = block.index(10, found) + 1
+        spans.append((block.rfind(10, 0, found) + 1, end))
+    return spans
 
 
 def _lines_of(pattern: re.Pattern[bytes], block: bytes) -> list[Span]:

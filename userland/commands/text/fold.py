@@ -9,6 +9,7 @@ from userland.commands.text.operands import index
 from userland.options import Arguments, Option
 from userland.streams import Inputs
 
+_WIDEST_BY_PATTERN = 1 << 16
 _moves_cursor = re.compile(rb"[\t\r\x08]").search
 
 
@@ -58,7 +59,11 @@ async def fold(task: Task, args: Arguments) -> int:
     width = index(args.get("width", "80"), "number of columns", 1)
     at_blanks, by_bytes = "spaces" in args, "bytes" in args
 
+    rows = re.compile(rb".{1,%d}|^$" % width, re.MULTILINE).findall if width <= _WIDEST_BY_PATTERN else None
+
     def fold_block(block: bytes) -> bytes:
+        if rows and not at_blanks and (by_bytes or not (9 in block or 13 in block or 8 in block)):
+            return b"\n".join(rows(block))
         short = 0 if b"\t" in block else width
         lines = block.split(b"\n")
         return b"\n".join(

@@ -1,7 +1,7 @@
 """Blocks of whole lines, which is the form in which the text commands do their work."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count, islice
 from typing import Any, TypeVar
 
@@ -49,10 +49,12 @@ def number_lines(
 ) -> tuple[bytes, int]:
     """The block with a `%d` label, or `on_empty`, before each line; and the next number."""
     lines = split_lines(block)
-    numbers = tuple(islice(count(first, step), len(lines) - (0 if on_empty is None else lines.count(b""))))
-    labels: Iterator[bytes] = iter(((b"\n" + label + b"\0") * len(numbers) % numbers).split(b"\0")[:-1])
-    if on_empty is not None:
-        labels = iter([next(labels) if line else b"\n" + on_empty for line in lines])
+    empty = 0 if on_empty is None else lines.count(b"")
+    numbers = tuple(islice(count(first, step), len(lines) - empty))
+    labels = ((b"\n" + label + b"\0") * len(numbers) % numbers).split(b"\0")[:-1]
+    if empty:
+        taken, blank = iter(labels), b"\n" + (on_empty or b"")
+        labels = [next(taken) if line else blank for line in lines]
     numbered = interleave(labels, lines, len(lines))[1:] + b"\n" * block.endswith(b"\n")
     return numbered, first + step * len(numbers)
 

@@ -126,3 +126,8 @@ IFS=-; set -- x y; for i in 1 2; do (a=(z)); d=("<$*>" "${a[*]}" "$@"); printf '
 f() { local a=$(echo $1; false) b=$a c=$(exit 3); echo $? "$a" "$b"; }; a=old; for i in 1 2 3; do f $i; done
 for i in 1 2; do [ ! -d p.1 ]; echo $?; [ ! -z "" ]; echo $?; [ ! -a x ]; echo $?; [ ! -o x ]; echo $?; [ ! -e p.$i ]; echo $?; done
 for t in 'a\nb\t' 'a\\nb' '\\\n' '\c\n' '\0101\n'; do echo -e "$t"; printf "$t"; printf -v v '%b' "$t"; echo "$v"; done
+#### tools in a loop with arguments that change
+printf 'a-1 a-1\nb=2\n\nxa-1é\n' > in
+for w in a-1 b=2 zz ' ' 1é; do grep -q "$w" in; echo $?; grep -v "$w" in; grep -c "$w" in; sed "s/$w/<&>/" in; sed "s/$w/+/" in; sed "s/$w//g" in; done
+for n in 1 2 x; do awk -v n=$n -v OFS=$n '{ t += n; print n, t, $1 }' in; echo 3 4 | awk -v k=$n -F "${n/x/ }" '$k { k++ } END { print k }'; done
+for w in 1 3 7; do fold -w $w in; printf abcdef | fold -w $w; nl in; done

@@ -8,7 +8,7 @@ from kernel.task import Task
 from kernel.text import decode
 from userland.command import Command
 from userland.commands.languages.awk.compiler import FILENAME, Settings, compile_program
-from userland.commands.languages.awk.instant import InstantMachine, suits
+from userland.commands.languages.awk.instant import instant_filter
 from userland.commands.languages.awk.lexer import BUILTINS, KEYWORDS
 from userland.commands.languages.awk.machine import Machine
 from userland.commands.languages.awk.runtime import ASSIGNMENT
@@ -150,13 +150,7 @@ def _filter(args: Arguments, bytewise: bool) -> Filter | None:
         or any(key not in ("field-separator", "assign") for key, _ in args.given)
     ):
         return None
-    text, assignments = args.operands.pop(0), _early_assignments(args)
-    settings = Settings(frozenset(name for name, _ in assignments))
-    try:
-        program = compile_program((text,), settings)
-        return InstantMachine(program, settings, assignments).filter if suits(program) else None
-    except (ProgramError, Fatal, RecursionError):
-        return None
+    return instant_filter(args.operands.pop(0), _early_assignments(args))
 
 
 @Command(

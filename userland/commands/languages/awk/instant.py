@@ -1,14 +1,16 @@
 """awk's instant form, for programs that only read records and print. One machine serves every run."""
 
+from functools import lru_cache, partial
 from types import CodeType
 
 from kernel.text import decode, encode
 from userland.commands.languages.awk.analysis import ARRAY_SPECIALS
-from userland.commands.languages.awk.compiler import Compiled, Settings
+from userland.commands.languages.awk.compiler import Compiled, Settings, compile_program
 from userland.commands.languages.awk.runtime import ASSIGNMENT, Next, Runtime
+from userland.commands.languages.awk.syntax import ProgramError
 from userland.commands.languages.awk.values import Fatal
 from userland.commands.languages.driver import Steps, TooDeep
-from userland.instant import Result
+from userland.instant import Filter, Result
 
 # What would outlast one run, or needs a task.
 _UNSUITED = frozenset(
@@ -18,9 +20,10 @@ _UNSUITED = frozenset(
     | {"BEGINFILE", "ENDFILE"}
 )
 _MOST_PAUSES = 8
+Assignments = tuple[tuple[str, str], ...]
 
 
-def suits(program: Compiled) -> bool:
+def _suits(program: Compiled) -> bool:
     pending = [program.code]
     for code in pending:
         if not _UNSUITED.isdisjoint(code.co_names):
@@ -29,8 +32,8 @@ def suits(program: Compiled) -> bool:
     return program.reads_input and not program.warnings
 
 
-class InstantMachine(Runtime):
-    def __init__(self, program: Compiled, settings: Settings, assignments: list[tuple[str, str]]) -> None:
+class _InstantMachine(Runtime):
+    def __init__(self, program: Compiled, settings: Settings, assignments: Assignments) -> None:
         super().__init__(program, settings)
         self._output: list[str] = []
         self.variables["output"] = self._output
@@ -41,12 +44,14 @@ class InstantMachine(Runtime):
         }
         self._arrays = [value for value in self._fresh.values() if isinstance(value, dict)]
 
-    def filter(self, data: bytes, name: str) -> Result | None:
+    def filter(self, assignments: Assignments, data: bytes, name: str) -> Result | None:
         variables = self.variables
         if variables["v_RS"] != "\n" or (name and ASSIGNMENT.match(name)):
             return None
         variables.update(self._fresh, line="", fields=[], assigned={})
         try:
+            for variable, text in assignments:
+                self.assign(variable, text)
             for pauses, request in enumerate(self._steps(decode(data))):
                 if request is not None or pauses > _MOST_PAUSES:
                     return None
@@ -69,3 +74,21 @@ class InstantMachine(Runtime):
         yield from variables["rules"](zip(lines, self._record.rows(lines, None, wanted)) if wanted else lines)  # noqa: B905
         if "END" in variables:
             yield from variables["END"]()
+
+
+@lru_cache(maxsize=64)
+def _machine(text: str, names: frozenset[str], specials: Assignments) -> _InstantMachine | None:
+    settings = Settings(names)
+    try:
+        program = compile_program((text,), settings)
+        return _InstantMachine(program, settings, specials) if _suits(program) else None
+    except (ProgramError, Fatal, RecursionError):
+        return None
+
+
+def instant_filter(text: str, assignments: list[tuple[str, str]]) -> Filter | None:
+    """A loop may give `-v` another value each time, so only awk's own variables, in capitals, choose the machine."""
+    specials = tuple(each for each in assignments if each[0].isupper())
+    machine = _machine(text, frozenset(name for name, _ in assignments), specials)
+    others = tuple(each for each in assignments if each not in specials)
+    return partial(machine.filter, others) if machine else None

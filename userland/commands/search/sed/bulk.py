@@ -25,6 +25,7 @@ from userland.regex.syntax import (
 
 Bulk = Callable[[bytes], bytes]
 
+_SHORT = 2048
 _START, _END = Anchor(Edge.LINE_START), Anchor(Edge.LINE_END)
 
 
@@ -84,8 +85,30 @@ def _on_every_line(command: Substitution, may_split: bool) -> Bulk | None:
         new = encode("".join(map(str, parts)))
         if own.tree == Sequence([_END]):
             return lambda block: block.replace(b"\n", new + b"\n")
-        if command.every and own.bytewise and len(old := encode(own.literal or "")) == 1:
-            return lambda block: block.replace(old, new)
+        if own.literal and own.bytewise:
+            return _literal_replacer(own, command, encode(own.literal), new)
+    return _by_pattern(own, command)
+
+
+def _literal_replacer(own: regex.Regex, command: Substitution, old: bytes, new: bytes) -> Bulk:
+    """`re` is the quicker on a long text, but a script in a loop may see only one line."""
+    by_pattern: Bulk | None = None
+
+    def substitute(block: bytes) -> bytes:
+        nonlocal by_pattern
+        if command.every and (len(old) == 1 or len(block) < _SHORT):
+            return block.replace(old, new)
+        if len(block) < _SHORT:
+            return b"\n".join([line.replace(old, new, 1) for line in block.split(b"\n")])
+        by_pattern = by_pattern or _by_pattern(own, command)
+        assert by_pattern
+        return by_pattern(block)
+
+    return substitute
+
+
+def _by_pattern(own: regex.Regex, command: Substitution) -> Bulk | None:
+    parts = command.replacement
     tree = own.tree if parts else _without_empty_match(own.tree)
     if isinstance(tree, Sequence) and tree.items[:1] == [_START]:
         # `re` finds a newline far sooner than it finds `^`, so each line is given its terminator in front.

@@ -10,7 +10,7 @@ from kernel.task import Task
 from kernel.text import decode, encode
 from userland.command import Command
 from userland.commands.search.reading import read_whole
-from userland.commands.search.sed.compiler import compile_statements, compiled
+from userland.commands.search.sed.compiler import compiled
 from userland.commands.search.sed.editor import Editor, Program
 from userland.commands.search.sed.filters import block_filter
 from userland.commands.search.sed.parser import Parser
@@ -37,7 +37,6 @@ def _program(
     whole = block_filter(statements, quiet) if newlines else None
     return Program(
         statements,
-        compile_statements(statements),
         whole,
         line_triggers(statements) if newlines and whole is None else None,
         quiet,

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 
 from kernel.driver import read_to_end
 from kernel.files import WRITE, Capture, File, check_gathered
@@ -22,10 +23,9 @@ from userland.streams import open_input
 _STEPS_BETWEEN_PAUSES = 256
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class Program:
     statements: list[Statement]
-    instructions: list[compiler.Instruction]
     filter: Filter | None
     triggers: list[Trigger] | None
     quiet: bool
@@ -35,6 +35,11 @@ class Program:
     """The script has a `$` address, so input is read a block ahead."""
     numbered_ranges: list[tuple[int, int]]
     """The index and first line of each range that starts at a line number."""
+
+    @cached_property
+    def instructions(self) -> list[compiler.Instruction]:
+        """A script that has a filter may never need them."""
+        return compiler.compile_statements(self.statements)
 
 
 class Editor:
