@@ -9,7 +9,7 @@ from __future__ import annotations
 import errno
 from collections.abc import Awaitable, Callable
 from stat import S_IFDIR, S_IFIFO, S_IFLNK
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from kernel.driver import Attributes, Driver, Listener, Redirect, Usage, exists, kinds
 from kernel.drivers.folder import ABSENT
@@ -17,9 +17,6 @@ from kernel.errors import error
 from kernel.files import MAX_PATH, O_CREAT, O_NOFOLLOW, O_RDONLY, File, Stat
 from kernel.namespace import within
 from kernel.quickcalls import QuickCalls, about, untidy
-
-if TYPE_CHECKING:
-    pass
 
 T = TypeVar("T")
 Operation = Callable[[Driver, str, str], Awaitable[T]]

@@ -45,7 +45,7 @@ class Connection {
           ? this.#standForElection(`pinion workspace ${options.workspace}`)
           : this.#host();
       })
-      .catch((error) => this.#enter("failed", `This workspace cannot be opened: ${error.message}`));
+      .catch((error) => this.#refuse(error));
   }
 
   send(frame) {
@@ -73,13 +73,25 @@ class Connection {
   #standForElection(name) {
     if (!isSecureContext) throw new Error("browsers give storage only to pages from HTTPS or localhost.");
     const { signal } = this.#closing;
-    return navigator.locks.request(this.#name, { signal }, () => {
+    // Both are asked for at once, since each answer waits for the page to be idle.
+    const present = Promise.withResolvers();
+    const stay = () => {
+      present.resolve();
       if (signal.aborted) return undefined;
       this.#lobby = new BroadcastChannel(name);
       this.#lobby.onmessage = ({ data }) => this.#hear(data);
       this.#lobby.postMessage({ type: "ask" });
-      return navigator.locks.request(name, { signal }, () => this.#host());
-    });
+      return this.#closed;
+    };
+    const presence = navigator.locks.request(this.#name, { signal }, stay);
+    const office = navigator.locks.request(name, { signal }, () =>
+      Promise.race([present.promise, presence]).then(() => this.#host()),
+    );
+    return Promise.all([presence, office].map((lock) => lock.catch((error) => this.#refuse(error))));
+  }
+
+  #refuse(error) {
+    this.#enter("failed", `This workspace cannot be opened: ${error.message}`);
   }
 
   #host() {

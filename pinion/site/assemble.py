@@ -32,6 +32,7 @@ def assemble(root: Path) -> Site:
         if name not in bridges and not name.startswith(("vendor/", "sandbox/", "root/"))
     }
     vendor = _vendor(tools, site.problems)
+    imports = json.loads(vendor.pop("imports.json", b"{}"))
     folders = {
         "static": site.add_asset_folder("static", plain | _icons(tools, static["logo.svg"])),
         "vendor": site.add_asset_folder("vendor", vendor),
@@ -43,8 +44,7 @@ def assemble(root: Path) -> Site:
     bridges[packs.LISTING] = packs.listing({})
     folder = folders["bridges"] = site.add_asset_folder("bridges", bridges)
     preloads += [f"{folder}/{name}" for name in bridges if not name.startswith(LATER_BRIDGES)]
-    first = b"".join(vendor.get(name, b"") for name in FIRST_LIBRARIES).decode()
-    chunks = sorted(set(re.findall(r'(?:from|import)"\./(chunk-\w+\.js)"', first)))
+    chunks = sorted({chunk for name in FIRST_LIBRARIES for chunk in imports.get(name, ())})
     preloads += [f"{folders['vendor']}/{name}" for name in (*FIRST_LIBRARIES, *chunks)]
     site.files["pinion.js"] = f'export * from "./{folder}/pinion.js";\n'.encode()
     rules = Rules.read(root / "vercel.json")
