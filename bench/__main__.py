@@ -5,14 +5,14 @@ import os
 import platform
 import sys
 
-from bench import git, panels, shells, startup, storage
+from bench import command_line, git, panels, shells, startup, storage
 from bench.workloads import Workload, discover
 from pinion import layout
 from pinion.site import Site, current_site
 from pinion.site.toolchain import Toolchain
 from tests.browser import driver
 
-SUITES = ("startup", "git", "panels", "storage", *storage.PARTS)
+SUITES = ("command-line", "startup", "git", "panels", "storage", *storage.PARTS)
 FRESH = "fresh"
 
 
@@ -38,6 +38,10 @@ def main() -> int:
     if options.rounds < 1 or not (batches or set(SUITES).intersection(wanted)):
         parser.error("nothing to run")
 
+    if "command-line" in wanted and not command_line.compare(options.rounds):
+        return 1
+    if wanted == ["command-line"]:
+        return 0
     files = current_site().files
     tools = Toolchain(layout.ROOT)
     site = Site(
