@@ -21,6 +21,8 @@ def is_printable(text: str) -> bool:
 
 def c_escape(text: str, also: str = "") -> str:
     """Write unprintable characters as C escapes, and put a backslash before `\\` and those in `also`."""
+    if text.isprintable() and not any(character in text for character in "\\" + also):
+        return text
     return "".join(_escaped(character, also) for character in text)
 
 

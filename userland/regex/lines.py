@@ -130,7 +130,7 @@ class LineFinder:
             return self._select_whole(block, invert)
         if len(self._to_end.findall(block, 0, _SAMPLE)) * 2 > block.count(10, 0, _SAMPLE):
             return self._filter(block, invert)
-        return _selected(self._to_end, block, block, invert)
+        return _gathered(block, _lines_of(self._to_end, block), invert)
 
     def spans(self, block: bytes, invert: bool = False) -> list[Span]:
         self = self._suited_to(block)
@@ -366,14 +366,15 @@ def _matches_or_rest(pattern: re.Pattern[AnyStr], subject: AnyStr, rest: bool) -
     return pattern.sub(subject[:0], subject) if rest else subject[:0].join(_matched(pattern, subject))
 
 
-def _selected(pattern: re.Pattern[bytes], haystack: bytes, block: bytes, invert: bool) -> bytes:
-    """Each match in the haystack, which is laid out as the block is, runs to the end of its line."""
-    if not invert:
-        matches = pattern.finditer(haystack)
-        return b"".join([block[block.rfind(10, 0, found.start()) + 1 : found.end()] for found in matches])
-    if pattern.groups or haystack is not block:
-        return _gathered(block, _lines_of(pattern, haystack), True)
-    return b"".join([gap[: gap.rfind(10) + 1] for gap in pattern.split(block)])
+def _selected(probe: re.Pattern[bytes], haystack: bytes, block: bytes, invert: bool) -> bytes:
+    """The lines that a plan's pass finds in the haystack, which is laid out as the block is."""
+    if probe.groups > 1 or haystack is not block:
+        return _gathered(block, _lines_of(probe, haystack), invert)
+    pieces = probe.split(block)
+    if invert:
+        return b"".join([gap[: gap.rfind(10) + 1] for gap in pieces[::2]])
+    pieces[::2] = [gap[gap.rfind(10) + 1 :] for gap in pieces[::2]]
+    return b"".join(pieces)
 
 
 def _gathered(block: bytes, spans: Iterable[Span], invert: bool) -> bytes:

@@ -69,7 +69,8 @@ class Plan:
 
     @cached_property
     def passes(self) -> list[re.Pattern[bytes]]:
-        return [self._regex.build(tree, b".*\n", True) for tree in self._trees]
+        """The first group of each is all of its match."""
+        return [self._regex.build(tree, b".*\n)", True, "(") for tree in self._trees]
 
     def cost(self, sample: bytes) -> float:
         """Roughly, in nanoseconds, what the passes spend on this text."""

@@ -139,8 +139,8 @@ class _Builder:
         self._room, self._lines = self._space, 0
 
     async def add(self, items: list[bytes | None]) -> None:
-        if self._max_items and not self._items and await self._add_in_groups(items):
-            return
+        if self._max_items and not self._items:
+            items = items[await self._add_in_groups(items) :]
         for item in items:
             if item is None:
                 self._lines += 1
@@ -156,17 +156,16 @@ class _Builder:
                 if len(self._items) == self._max_items:
                     await self.flush()
 
-    async def _add_in_groups(self, items: list[bytes | None]) -> bool:
-        """For `-n`, when no group can be too long."""
+    async def _add_in_groups(self, items: list[bytes | None]) -> int:
+        """For `-n`, when no group can be too long. Gives the number of items that it has used."""
         size, whole = self._max_items, [item for item in items if item is not None]
-        if (max(map(len, whole), default=0) + 1) * size > self._space or len(whole) % size:
-            return False
         words, command, start = decode(b"\0".join(whole)).split("\0"), self._command, self._jobs.start
-        if len(words) != len(whole):
-            return False
-        for at in range(0, len(whole), size):
+        if len(words) != len(whole) or (max(map(len, whole)) + 1) * size > self._space:
+            return 0
+        used = len(words) - len(words) % size
+        for at in range(0, used, size):
             await start(command + words[at : at + size])
-        return True
+        return used
 
     async def _make_room(self, size: int) -> None:
         if self._strict and self._items:

@@ -32,8 +32,10 @@ class Splitter:
             self._continued += block
             return items
         block, self._continued = self._continued + block, b""
-        if not (self.whole_lines or self.marks_lines or _AWKWARD(block)):
-            items += block.split()
+        if not (self.marks_lines or _AWKWARD(block)):
+            items += (
+                filter(None, map(bytes.lstrip, block.split(b"\n"))) if self.whole_lines else block.split()
+            )
             return items
         for word, ending in (_LINE if self.whole_lines else _WORD).findall(block):
             if ending in (b"'", b'"'):

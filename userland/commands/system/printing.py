@@ -13,6 +13,8 @@ from userland.printf.formatter import gnu_printf
 
 def _echoed(args: Arguments, _: object = None) -> Result:
     words, count = args.operands, 0
+    if not words or words[0][:1] != "-":
+        return encode(" ".join(words) + "\n"), 0
     while count < len(words) and words[count][:1] == "-" and re.fullmatch("-[neE]+", words[count]):
         count += 1
     flags, text = "".join(words[:count]), " ".join(words[count:])

@@ -75,11 +75,12 @@ class _Sorter:
         return [(line + end) * (counts[line] - 1) + line for line in await self._sort_each(list(counts))]
 
     async def _sort_each(self, lines: list[str]) -> list[str]:
-        if self._keys:
-            columns = await self._columns(lines)
-            return self._pick(lines, await self._order(lines, columns), columns)
-        kept = list(dict.fromkeys(lines)) if self._unique else lines
-        return await sort_in_steps(self._task, kept, None, self._reverse)
+        if self._unique and (not self._keys or _repetitive(lines)):
+            lines = list(dict.fromkeys(lines))
+        if not self._keys:
+            return await sort_in_steps(self._task, lines, None, self._reverse)
+        columns = await self._columns(lines)
+        return self._pick(lines, await self._order(lines, columns), columns)
 
     async def merge(self, lines: list[str], runs: list[range]) -> list[str]:
         columns = await self._columns(lines)

@@ -55,7 +55,10 @@ class Key:
 
             return [blake2b(text.encode(), digest_size=16, key=salt).digest() for text in texts]
         convert = next((_CONVERSIONS[flag] for flag in flags if flag in _CONVERSIONS), None)
-        return convert(texts) if convert else texts
+        if convert is None or convert is _numbers:
+            return convert(texts) if convert else texts
+        distinct = list(dict.fromkeys(texts))
+        return list(map(dict(zip(distinct, convert(distinct), strict=True)).__getitem__, texts))
 
     def reconcile(self, values: list[Any]) -> None:
         """Make the results of several `values` calls comparable: some may be floats and others decimals."""

@@ -9,6 +9,7 @@ from operator import itemgetter, methodcaller
 from typing import TYPE_CHECKING
 
 from userland.glob import Pattern, compile_pattern
+from userland.locale import recase
 from userland.printf.escapes import ansi_c, join_bytes
 from userland.printf.quoting import reusable_quote
 from userland.shell.errors import ShellError
@@ -108,9 +109,9 @@ def replacer(operator: str) -> Callable[[Shell, str, str, str], str]:
     def replace(sh: Shell, text: str, pattern_text: str, replacement: str = "") -> str:
         options = sh.options
         small = len(text) * len(replacement) <= MAX_STRING_LENGTH
-        usual = count and small and pattern_text and text.isascii() and "nocasematch" not in options
+        usual = count and small and pattern_text and pattern_text.isascii() and "nocasematch" not in options
         if usual and not _is_special(pattern_text + replacement):
-            return text.replace(pattern_text, replacement, count)
+            return join_bytes(text.replace(pattern_text, replacement, count))
         if not text.isascii() and counts_bytes(sh):
             text, pattern_text = as_bytes(text), as_bytes(pattern_text)
         pattern = compile_pattern(pattern_text, "extglob" in options, "nocasematch" in options)
@@ -158,13 +159,10 @@ def case_changer(operator: str) -> Callable[[Shell, str, str], str]:
 
     def change_case(sh: Shell, text: str, pattern: str = "") -> str:
         head, tail = (text, "") if len(operator) == 2 else (text[:1], text[1:])
-        if not pattern and head.isascii():
-            return change(head) + tail
-        if not pattern and len(head) == 1:
-            return (change(head) if len(change(head)) == 1 else head) + tail
-        matches = compile_pattern(pattern or "?", "extglob" in sh.options).matches
-        changed = [change(char) if matches(char) and len(change(char)) == 1 else char for char in head]
-        return "".join(changed) + tail
+        if not pattern:
+            return recase(head, change) + tail
+        matches = compile_pattern(pattern, "extglob" in sh.options).matches
+        return "".join([recase(char, change) if matches(char) else char for char in head]) + tail
 
     return change_case
 

@@ -89,3 +89,5 @@ for k in 1 2; do ((1/0)); echo $?; ((08)); echo $?; let 'x=('; echo $?; r=r; ((r
 echo next
 #### keys in arithmetic are expanded once
 declare -A m; for k in 'a b' 'x]' '$(echo no)' 'a b'; do ((m[$k]++)); m[$k]=$((${m[$k]} + 10)); done; declare -p m
+#### case changes one character for one
+for w in Straße ΟΔΟΣ İı ǅﬁ é; do echo ${w^^} ${w,,} ${w^} ${w,,[Σİ]} ${w//a/é}; sed 's/.*/\U& \L&/' <<< $w; awk '{ print toupper($0), tolower($0) }' <<< $w; done

@@ -8,6 +8,7 @@ from itertools import islice
 from kernel.files import check_gathered
 from userland import regex
 from userland.commands.languages.awk.values import Fatal, to_int
+from userland.locale import recase
 from userland.regex import Regex
 
 Separator = Regex | str
@@ -88,17 +89,11 @@ def substr(text: str, start: float, length: float = 1e18) -> str:
 
 
 def upper(text: str) -> str:
-    changed = text.upper()
-    return (
-        changed
-        if len(changed) == len(text)
-        else "".join(c if len(c.upper()) > 1 else c.upper() for c in text)
-    )
+    return text.upper() if text.isascii() else recase(text, str.upper)
 
 
 def lower(text: str) -> str:
-    # Python gives these two letters lower cases that C's one-for-one mapping does not have.
-    return text.replace("İ", "i").replace("Σ", "σ").lower()
+    return text.lower() if text.isascii() else recase(text, str.lower)
 
 
 @lru_cache(maxsize=256)

@@ -10,6 +10,7 @@ from userland import regex
 from userland.commands.search.sed.script import CaseChange, Expression, Replacement, Substitution
 from userland.commands.search.sed.substitute import expander
 from userland.regex.analysis import flatten, width
+from userland.regex.emit import Emitter
 from userland.regex.lines import LineFinder, Span, has_long_line, line_finder
 from userland.regex.syntax import (
     Anchor,
@@ -20,6 +21,7 @@ from userland.regex.syntax import (
     Node,
     Repeat,
     Sequence,
+    Set,
     descendants,
 )
 
@@ -76,26 +78,32 @@ def _on_spans(change: Bulk, spans: list[Span] | None, block: bytes) -> bytes | N
 def _on_every_line(command: Substitution, may_split: bool) -> Bulk | None:
     parts = command.replacement
     splits = splits_lines(command)
-    if not command.expression.text or command.evaluates or command.occurrence > 1 or splits > may_split:
+    if not command.expression.text or command.evaluates or splits > may_split:
         return None
     own = finder_for(command.expression).regex
     if not own.direct or any(isinstance(node, Backreference) for node in descendants(own.tree)):
         return None
     if all(isinstance(part, str) for part in parts):
         new = encode("".join(map(str, parts)))
-        if own.tree == Sequence([_END]):
+        if own.tree == Sequence([_END]) and command.occurrence <= 1:
             return lambda block: block.replace(b"\n", new + b"\n")
         if own.literal and own.bytewise:
             return _literal_replacer(own, command, encode(own.literal), new)
-    return _by_pattern(own, command)
+    return _by_pattern(own, command) if command.occurrence <= 1 else None
 
 
 def _literal_replacer(own: regex.Regex, command: Substitution, old: bytes, new: bytes) -> Bulk:
     """`re` is the quicker on a long text, but a script in a loop may see only one line."""
     by_pattern: Bulk | None = None
 
+    def from_occurrence(line: bytes) -> bytes:
+        rest = line.split(old, min(command.occurrence - 1, len(line)))[-1]
+        return line[: len(line) - len(rest)] + rest.replace(old, new, -1 if command.every else 1)
+
     def substitute(block: bytes) -> bytes:
         nonlocal by_pattern
+        if command.occurrence > 1:
+            return b"\n".join([from_occurrence(line) for line in block.split(b"\n")])
         if command.every and (len(old) == 1 or len(block) < _SHORT):
             return block.replace(old, new)
         if len(block) < _SHORT:
@@ -116,12 +124,32 @@ def _by_pattern(own: regex.Regex, command: Substitution) -> Bulk | None:
         substitute = _replacer(own, tree, ("\n", *parts), prefix="\n")
         return lambda block: substitute(b"\n" + block[:-1])[1:] + b"\n"
     tree, parts = _captured(tree, parts)
+    if flatten(tree)[-1:] == [_END] and width(tree)[0] and not splits_lines(command):
+        return _where_lines_end(own, tree, _replacer(own, tree, parts))
     if command.every or (flatten(tree)[-1:] == [_END] and width(tree)[0]):
         return _replacer(own, tree, parts) if width(tree)[0] else None
     # Taking the rest of the line into the match keeps the search from finding a second one there.
     rest = sum(isinstance(node, Group) for node in descendants(tree)) + 1
     reset = [CaseChange("")] * any(isinstance(part, CaseChange) for part in parts)
     return _replacer(own, tree, (*parts, *reset, rest), suffix="(.*\n)")
+
+
+def _where_lines_end(own: regex.Regex, tree: Node, substitute: Bulk) -> Bulk:
+    """For an expression like ` +$`, which starts at many places, while few lines end as it does."""
+    match flatten(tree)[-2]:
+        case Repeat(Char() | Set() as last, least) if least:
+            member = Emitter(True, False, own.flags).emit(last)
+        case _:
+            return substitute
+    ends = cache(lambda: re.compile(rb"\n(?<=(?:%b|[\x80-\xff])\n)" % member.encode()))
+
+    def screened(block: bytes) -> bytes:
+        if len(block) < _SHORT or len(ends().findall(block, 0, _SHORT)) * 3 > block.count(10, 0, _SHORT):
+            return substitute(block)
+        spans = [(block.rfind(10, 0, found.start()) + 1, found.end()) for found in ends().finditer(block)]
+        return _on_spans(substitute, spans, block) or b""
+
+    return screened if member.isascii() else substitute
 
 
 def _captured(tree: Node, parts: Replacement) -> tuple[Node, Replacement]:

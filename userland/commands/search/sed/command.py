@@ -41,7 +41,9 @@ def _program(
         line_triggers(statements) if newlines and whole is None else None,
         quiet,
         bytewise,
-        counts_lines=any(address.kind == "line" for each in statements for address in each.addresses),
+        counts_lines=any(
+            address.kind in ("line", "step") for each in statements for address in each.addresses
+        ),
         needs_last=any(address.kind == "last" for each in statements for address in each.addresses),
         numbered_ranges=[
             (index, each.first.number)

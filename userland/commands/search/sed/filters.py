@@ -7,8 +7,9 @@ from itertools import chain, pairwise
 
 from kernel.text import encode
 from userland.commands.search.sed.bulk import bulk_substitution, finder_for, on_matching_lines, splits_lines
-from userland.commands.search.sed.script import Statement, outermost
+from userland.commands.search.sed.script import Address, Statement, outermost
 from userland.commands.search.sed.state import State
+from userland.commands.search.sed.triggers import numbered_indexes
 from userland.regex.lines import LineFinder
 
 Filter = Callable[[State, bytes], bytes]
@@ -52,9 +53,10 @@ def _action(statements: list[Statement], index: int, printing: bool) -> Filter |
         return None if nested else _chain(statements, index + 1, index + 1 + len(inner), printing, False)
     if statement.letter == "y" and not printing:
         return _transliteration(statement.table)
-    if statement.letter in "ia" and statement.text and index == len(statements) - 1 and not printing:
-        text = encode(statement.text)
-        if statement.letter == "a":
+    # In a script of filters, nothing fills the hold space.
+    text = b"\n" if statement.letter == "G" else encode(statement.text)
+    if statement.letter in "iaG" and text and index == len(statements) - 1 and not printing:
+        if statement.letter != "i":
             return lambda state, block: block.replace(b"\n", b"\n" + text)
         return lambda state, block: text + block[:-1].replace(b"\n", b"\n" + text) + b"\n"
     command = statement.substitution
@@ -92,11 +94,13 @@ def _addressed(statements: list[Statement], index: int, printing: bool, numbered
         if statement.letter == "d":
             return lambda state, block: select(block, not negated)
         finder, command = finder_for(first.expression), statement.substitution
-        if statement.letter in "ia":
+        if statement.letter in "iaG":
             return partial(_within, partial(_matching, finder), action, negated, False)
         if negated or statement.letter == "{" or (command and splits_lines(command)):
             return None
         return lambda state, block: on_matching_lines(finder, partial(action, state), block)
+    if first.kind == "step" and numbered and not statement.second and statement.letter in "pd":
+        return partial(_by_step, first, printing != negated)
     selector = _selector(statement, index, numbered)
     return partial(_within, selector, action, negated, printing) if selector else None
 
@@ -138,6 +142,16 @@ def _by_number(first: int, last: int, state: State, block: bytes) -> list[int]:
         return len(block) - len(block.split(b"\n", lines)[-1])
 
     return [offset(first - 1 - state.number), offset(last - state.number)]
+
+
+def _by_step(address: Address, keeps: bool, state: State, block: bytes) -> bytes:
+    lines = block.split(b"\n")[:-1]
+    chosen = numbered_indexes(address, block, state.number + 1, len(lines))
+    if keeps:
+        return b"\n".join([*map(lines.__getitem__, chosen), b""])
+    if chosen:
+        del lines[chosen[0] :: address.step]
+    return b"\n".join([*lines, b""])
 
 
 def _between(opener: LineFinder, closer: LineFinder, index: int, state: State, block: bytes) -> list[int]:

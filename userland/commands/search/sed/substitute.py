@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import islice
 
 from userland.commands.search.sed.script import CaseChange, Replacement, Substitution
+from userland.locale import recase
 from userland.regex import LONG_LINE, Regex
 
 Expand = Callable[[re.Match[str]], str]
@@ -21,12 +22,7 @@ def _template(replacement: Replacement) -> str | None:
     )
 
 
-def _recase(text: str, letter: str) -> str:
-    """Changes case one character for one, as the C library does."""
-    convert = str.upper if letter in "Uu" else str.lower
-    if text.isascii():
-        return convert(text)
-    return "".join([changed if len(changed := convert(char)) == 1 else char for char in text])
+_CASES = {"U": str.upper, "u": str.upper, "L": str.lower, "l": str.lower}
 
 
 def expander(replacement: Replacement) -> Expand:
@@ -43,9 +39,9 @@ def expander(replacement: Replacement) -> Expand:
                 continue
             text = part if isinstance(part, str) else found[part] or ""
             if lasting:
-                text = _recase(text, lasting)
+                text = recase(text, _CASES[lasting])
             if once and text:
-                text, once = _recase(text[0], once) + text[1:], ""
+                text, once = recase(text[0], _CASES[once]) + text[1:], ""
             result += text
         return result
 

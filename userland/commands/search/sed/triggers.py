@@ -29,7 +29,7 @@ def line_triggers(statements: list[Statement]) -> list[Trigger] | None:
         if expression:
             triggers.append(partial(_matching, finder_for(expression)))
         elif first and first.kind != "last":
-            triggers.append(partial(_numbered, first))
+            triggers.append(partial(numbered_indexes, first))
     return triggers
 
 
@@ -37,7 +37,7 @@ def _matching(finder: LineFinder, block: bytes, number: int, count: int) -> list
     return finder.indexes(block)
 
 
-def _numbered(address: Address, block: bytes, number: int, count: int) -> list[int] | range:
+def numbered_indexes(address: Address, block: bytes, number: int, count: int) -> list[int] | range:
     index = (address.number if address.step else max(address.number, 1)) - number
     if address.step:
         return range(index if index >= 0 else index % address.step, count, address.step)
