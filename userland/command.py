@@ -56,10 +56,9 @@ class Command:
     actor: Actor | None = None
 
     def __call__(self, main: Main) -> CommandProgram:
-        if self.filter:
-            finder = filter_finder(self.parse, self.filter)
-            return CommandProgram(self, main, filtering(finder), finder)
-        return CommandProgram(self, main, self.printer and printing(self.parse, self.printer))
+        finder = self.filter and filter_finder(self.parse, self.filter)
+        printer = self.printer and printing(self.parse, self.printer)
+        return CommandProgram(self, main, filtering(finder, printer) if finder else printer, finder)
 
     def parse(self, words: list[str]) -> Arguments | None:
         """Gives `None` if the words ask for help or for the version."""

@@ -49,7 +49,7 @@ def filter_finder(parse: Parse, make: FilterMaker) -> FilterFinder:
     return filter_for
 
 
-def filtering(filter_for: FilterFinder) -> Instant:
+def filtering(filter_for: FilterFinder, otherwise: Instant | None) -> Instant:
     """For a command that reads standard input, or one file that is named last."""
 
     def run(task: Task, env: Mapping[str, str], words: list[str], data: bytes | None) -> Result | None:
@@ -57,10 +57,12 @@ def filtering(filter_for: FilterFinder) -> Instant:
             name, change = "", filter_for(in_c_locale(env), *words)
         elif words and (name := words[-1])[:1] != "-":
             change = filter_for(in_c_locale(env), *words[:-1], _ANY_FILE)
-            data = change and task.fs.read_now(name)
+            data = task.fs.read_now(name) if change else None
         else:
             return None
-        return change(data, name) if change and data is not None and len(data) <= MAX_INPUT else None
+        if change is None:
+            return otherwise(task, env, words, None) if otherwise else None
+        return change(data, name) if data is not None and len(data) <= MAX_INPUT else None
 
     return run
 

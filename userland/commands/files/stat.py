@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from stat import filemode
 
 from kernel.files import Stat
@@ -101,6 +102,7 @@ def _as_ls(name: str) -> str:
     return name if name.isprintable() else gnu_quote(name)
 
 
+@lru_cache(maxsize=16)
 def _parse(layout: str, chosen: str | None) -> list[tuple[str | Spec, str]]:
     """Literal text, and directives with their letters."""
     ending = "\n" if chosen == "format" else ""

@@ -130,4 +130,6 @@ for t in 'a\nb\t' 'a\\nb' '\\\n' '\c\n' '\0101\n'; do echo -e "$t"; printf "$t";
 printf 'a-1 a-1\nb=2\n\nxa-1é\n' > in
 for w in a-1 b=2 zz ' ' 1é; do grep -q "$w" in; echo $?; grep -v "$w" in; grep -c "$w" in; sed "s/$w/<&>/" in; sed "s/$w/+/" in; sed "s/$w//g" in; done
 for n in 1 2 x; do awk -v n=$n -v OFS=$n '{ t += n; print n, t, $1 }' in; echo 3 4 | awk -v k=$n -F "${n/x/ }" '$k { k++ } END { print k }'; done
+for n in 1 4 0; do awk -v n=$n 'BEGIN { t += n; a[n]; print 1 / t, length(a) }'; echo $?; echo x | awk 'BEGIN { print NR }'; awk "BEGIN { exit $n }"; echo $?; done
+echo unread | { awk 'BEGIN { print 1 }'; awk '{ print }'; }
 for w in 1 3 7; do fold -w $w in; printf abcdef | fold -w $w; nl in; done

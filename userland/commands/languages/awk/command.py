@@ -1,6 +1,7 @@
 """The awk command: its options, its sources, and how it reports errors."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from types import TracebackType
 
@@ -15,7 +16,7 @@ from userland.commands.languages.awk.runtime import ASSIGNMENT
 from userland.commands.languages.awk.syntax import ProgramError
 from userland.commands.languages.awk.values import Fatal
 from userland.commands.languages.driver import TooDeep, drive
-from userland.instant import Filter
+from userland.instant import Filter, Result
 from userland.locale import in_c_locale
 from userland.options import Arguments, CommandError, Option, UsageError
 from userland.streams import Reader, open_input
@@ -143,14 +144,20 @@ async def _run(task: Task, machine: Machine, assignments: list[tuple[str, str]],
         machine.variables.clear()  # Its functions refer back to it, which would keep every array alive.
 
 
-def _filter(args: Arguments, bytewise: bool) -> Filter | None:
+def _filter(args: Arguments, bytewise: bool, has_input: bool = True) -> Filter | None:
     if (
         bytewise
         or not args.operands
         or any(key not in ("field-separator", "assign") for key, _ in args.given)
     ):
         return None
-    return instant_filter(args.operands.pop(0), _early_assignments(args))
+    return instant_filter(args.operands.pop(0), _early_assignments(args), has_input)
+
+
+def _printer(args: Arguments, env: Mapping[str, str]) -> Result | None:
+    """For a program that is all BEGIN, which is how scripts work with fractions."""
+    run = _filter(args, in_c_locale(env), has_input=False) if len(args.operands) == 1 else None
+    return run(b"", "") if run else None
 
 
 @Command(
@@ -161,6 +168,7 @@ def _filter(args: Arguments, bytewise: bool) -> Filter | None:
     permute=False,
     failure=2,
     filter=_filter,
+    printer=_printer,
     differences=(
         "`for (key in array)` ascends over whole numbers, and otherwise goes in order of creation.",
         "`rand` gives other numbers than gawk for the same seed.",

@@ -29,12 +29,13 @@ def _suits(program: Compiled) -> bool:
         if not _UNSUITED.isdisjoint(code.co_names):
             return False
         pending += (each for each in code.co_consts if isinstance(each, CodeType))
-    return program.reads_input and not program.warnings
+    return not program.warnings
 
 
 class _InstantMachine(Runtime):
     def __init__(self, program: Compiled, settings: Settings, assignments: Assignments) -> None:
         super().__init__(program, settings)
+        self.reads_input = program.reads_input
         self._output: list[str] = []
         self.variables["output"] = self._output
         for name, text in assignments:
@@ -69,6 +70,8 @@ class _InstantMachine(Runtime):
             lines.pop()
         if "BEGIN" in variables:
             yield from variables["BEGIN"]()
+        if not self.reads_input:
+            return
         if not (wanted := self._program.columns):
             self._record.inspect(text)
         yield from variables["rules"](zip(lines, self._record.rows(lines, None, wanted)) if wanted else lines)  # noqa: B905
@@ -86,9 +89,9 @@ def _machine(text: str, names: frozenset[str], specials: Assignments) -> _Instan
         return None
 
 
-def instant_filter(text: str, assignments: list[tuple[str, str]]) -> Filter | None:
+def instant_filter(text: str, assignments: list[tuple[str, str]], has_input: bool) -> Filter | None:
     """A loop may give `-v` another value each time, so only awk's own variables, in capitals, choose the machine."""
     specials = tuple(each for each in assignments if each[0].isupper())
     machine = _machine(text, frozenset(name for name, _ in assignments), specials)
     others = tuple(each for each in assignments if each not in specials)
-    return partial(machine.filter, others) if machine else None
+    return partial(machine.filter, others) if machine and has_input == machine.reads_input else None
