@@ -15,6 +15,9 @@ import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+RESTAMP = 'echo >> runs; sed "s/STAMP/$(wc -l < runs)/g" template.sh > new.sh'
+"""As `prepare`, makes a `new.sh` that no shell has seen, so that none can have kept it compiled."""
+
 
 def no_files(size: int) -> Mapping[str, str]:
     return {}
