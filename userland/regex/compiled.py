@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import groupby
 from typing import TYPE_CHECKING, AnyStr, TypeAlias
 
 from kernel.text import decode, encode
@@ -121,6 +122,14 @@ class Regex:
         """The one string that matches, if the expression is no more than that: use `str` methods then."""
         text = None if self.folds or self.groups else analysis.literal(self.tree)
         return None if text is None or (self.flags & LINES and "\n" in text) else text
+
+    @cached_property
+    def required(self) -> str:
+        """The longest text that plainly must be in every match: `in` rules a subject out far sooner."""
+        runs = groupby(analysis.flatten(self.tree), lambda part: isinstance(part, Char) and not part.fold)
+        return max(
+            (analysis.literal(Sequence([*run])) or "" for plain, run in runs if plain), key=len, default=""
+        )
 
     @cached_property
     def bytewise(self) -> bool:

@@ -99,10 +99,8 @@ class LineFinder:
         plan = self._plan(block)
         if plan and plan.decisive and len(plan.passes) == 1:
             return len(plan.passes[0].findall(self._haystack(block)))
-        if self._by_line_starts(block, plan):
+        if self._by_line_starts(block, plan) or (plan and not self._dense(block, plan)):
             return self.select(block).count(10)
-        if plan and not self._dense(block, plan):
-            return len(self._by_plan(block, plan))
         if self._on_bytes(block):
             return len(self._to_end.findall(block))
         return sum(map(bool, self._verdicts(block, block[:-1].split(self.terminator))))
@@ -157,6 +155,9 @@ class LineFinder:
         """Gives the first matching line from an offset on. The offset is the start of a line."""
         self = self._suited_to(block)
         plan = self._plan(block)
+        if self._by_line_starts(block, plan) and self._on_bytes(block):
+            line, subject = self._whole.search, b"\n" + block[:-1]
+            return lambda offset: found.span() if (found := line(subject, offset)) else None
         if not (plan and plan.decisive and len(plan.passes) == 1):
             spans = self.spans(block)
             return lambda offset: spans[at] if (at := bisect_left(spans, (offset,))) < len(spans) else None
@@ -186,7 +187,7 @@ class LineFinder:
         if not regex.direct and any(isinstance(node, Backreference) for node in descendants(regex.tree)):
             return None  # The search for a longer match could run to the end of the block.
         matcher = regex.for_bytes(block)
-        plan = None if matcher and self._starts_plainly else self._plan(block)
+        plan = None if matcher and _is_plain(analysis.flatten(regex.tree)[0]) else self._plan(block)
         if plan and not self._dense(block, plan):
             block = b"".join([block[start:end] for start, end in self._by_plan(block, plan)])
         if matcher and self._leaping:
@@ -203,9 +204,7 @@ class LineFinder:
         """
         regex = self.regex
         match analysis.flatten(regex.tree):
-            case [Repeat(Set() as run, least, None, ""), Char(char, False), *_] if (
-                least and " " <= char <= "~"
-            ):
+            case [Repeat(Set() as run, _, None, ""), Char(char, False), *_] if " " <= char <= "~":
                 member, stop = Emitter(True, True, regex.flags).emit(run), re.escape(char)
                 if regex.direct and not regex.groups and not re.match(encode(member), encode(char)):
                     after = encode(f")|[^{stop}]*+{stop}?")
@@ -279,7 +278,7 @@ class LineFinder:
 
     @cached_property
     def _starts_lines_plainly(self) -> bool:
-        return any(isinstance(node, Char) and not node.fold for node in self._after_anchor[:1])
+        return any(map(_is_plain, self._after_anchor[:1]))
 
     def _by_line_starts(self, block: bytes, plan: Plan | None) -> bool:
         """Whether to try the expression after every newline, which costs little if a literal comes first."""
@@ -291,7 +290,7 @@ class LineFinder:
 
     @cached_property
     def _starts_plainly(self) -> bool:
-        return isinstance(self._first, Char) and not self._first.fold
+        return _is_plain(self._first)
 
     @cached_property
     def _bytewise(self) -> bool:
@@ -346,6 +345,10 @@ class LineFinder:
         lines = block[:-1].split(self.terminator)
         verdicts = self._verdicts(block, lines)
         return self.terminator.join([*compress(lines, map(not_, verdicts) if invert else verdicts), b""])
+
+
+def _is_plain(node: Node | None) -> bool:
+    return isinstance(node, Char) and not node.fold
 
 
 def has_long_line(block: bytes, terminator: bytes = b"\n") -> bool:

@@ -14,8 +14,8 @@ from userland.shell.builtins.arguments import last_of, parse_options, whole_numb
 from userland.shell.errors import ShellError
 from userland.shell.execution import script
 from userland.shell.execution.steps import Outcome
-from userland.shell.expansion.fields import DEFAULT_IFS, separators
-from userland.shell.expansion.lines import ALL_FIELDS, line_splitter, split_line
+from userland.shell.expansion.fields import separators
+from userland.shell.expansion.lines import ALL_FIELDS, DEFAULT_IFS, line_splitter, split_line
 from userland.shell.state import Shell
 from userland.shell.syntax.scanner import is_name
 from userland.shell.variables.store import checked_reference

@@ -9,7 +9,8 @@ from userland.shell.arithmetic.expression import plain_number
 from userland.shell.execution import simple, traps
 from userland.shell.execution.steps import Outcome, Step
 from userland.shell.expansion.code import Code, Piece, constant
-from userland.shell.expansion.fields import DEFAULT_IFS, split_text
+from userland.shell.expansion.fields import split_text
+from userland.shell.expansion.lines import DEFAULT_IFS
 from userland.shell.predicates import INTEGER_COMPARISONS
 
 if TYPE_CHECKING:

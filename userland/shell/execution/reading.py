@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from userland.shell.errors import ShellError
 from userland.shell.execution.steps import Outcome, Step
-from userland.shell.expansion.fields import DEFAULT_IFS
-from userland.shell.expansion.lines import ALL_FIELDS, line_splitter
+from userland.shell.expansion.lines import ALL_FIELDS, DEFAULT_IFS, line_splitter
 from userland.shell.expansion.word import string_piece
 from userland.shell.variables.values import INDEXED, IndexedArray
 

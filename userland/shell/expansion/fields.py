@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from userland.glob import escape, has_wildcards
+from userland.shell.expansion.lines import ALL_FIELDS, DEFAULT_IFS, delimiter_regex, line_splitter
 
 if TYPE_CHECKING:
     from userland.shell.state import Shell
 
-DEFAULT_IFS = " \t\n"
 
 # How a piece of text takes part in splitting and globbing. BOUNDARY separates the elements of "$@".
 LITERAL, QUOTED, EXPANDED, BOUNDARY = range(4)
@@ -71,15 +70,6 @@ def as_pattern(segments: list[tuple[str, int]], quote: Callable[[str], str] = es
     return "".join([quote(text) if kind == QUOTED else text for text, kind in segments])
 
 
-@lru_cache(maxsize=32)
-def delimiter_regex(ifs: str) -> re.Pattern[str]:
-    """Matches one field delimiter. Its group is the part that is not white space."""
-    blanks = re.escape("".join(char for char in ifs if char in DEFAULT_IFS))
-    others = re.escape("".join(char for char in ifs if char not in DEFAULT_IFS))
-    blank, other = (f"[{chars}]" if chars else r"[^\s\S]" for chars in (blanks, others))
-    return re.compile(f"{blank}*({other}){blank}*|{blank}+")
-
-
 def split_blanks(text: str) -> list[str]:
     """Splits as the default IFS does. `str.split` is far quicker, but knows more spaces, none of them printable."""
     plain = text.isprintable() or text.replace("\n", " ").replace("\t", " ").isprintable()
@@ -88,13 +78,13 @@ def split_blanks(text: str) -> list[str]:
 
 def split_text(sh: Shell, text: str) -> str | list[str]:
     """Splits a word that is nothing but one unquoted expansion."""
-    if sh.values.get("IFS", DEFAULT_IFS) == DEFAULT_IFS:
-        if text.isalnum():
-            return text
-        if not ("*" in text or "?" in text or "[" in text or "(" in text):
-            fields = split_blanks(text)
-            return fields[0] if len(fields) == 1 else fields
-    return split_segments(sh, [(text, EXPANDED)])
+    usual = sh.values.get("IFS", DEFAULT_IFS) == DEFAULT_IFS
+    if usual and text.isalnum():
+        return text
+    if "*" in text or "?" in text or "[" in text or "(" in text:
+        return split_segments(sh, [(text, EXPANDED)])
+    fields = split_blanks(text) if usual else line_splitter(separators(sh), ALL_FIELDS)(text)
+    return fields[0] if len(fields) == 1 else fields
 
 
 def split_segments(sh: Shell, segments: list[tuple[str, int]]) -> list[str]:

@@ -1,12 +1,21 @@
-"""Splits a line as `read` does: into at most so many fields, of which the last takes the rest."""
+"""Splits text at IFS: into all its fields or, as `read` does, into so many that the last takes the rest."""
 
+import re
 import sys
 from collections.abc import Callable
 from functools import lru_cache
 
-from userland.shell.expansion.fields import DEFAULT_IFS, delimiter_regex
-
+DEFAULT_IFS = " \t\n"
 ALL_FIELDS = sys.maxsize
+
+
+@lru_cache(maxsize=32)
+def delimiter_regex(ifs: str) -> re.Pattern[str]:
+    """Matches one field delimiter. Its group is the part that is not white space."""
+    blanks = re.escape("".join(char for char in ifs if char in DEFAULT_IFS))
+    others = re.escape("".join(char for char in ifs if char not in DEFAULT_IFS))
+    blank, other = (f"[{chars}]" if chars else r"[^\s\S]" for chars in (blanks, others))
+    return re.compile(f"{blank}*({other}){blank}*|{blank}+")
 
 
 def split_line(text: str, mask: str, ifs: str, limit: int) -> list[str]:

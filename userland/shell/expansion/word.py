@@ -13,7 +13,6 @@ from userland.shell.expansion import arithmetic, parameter
 from userland.shell.expansion.braces import expand_braces, has_braces
 from userland.shell.expansion.code import Code, Piece, applied, choice_by, constant, staged
 from userland.shell.expansion.fields import (
-    DEFAULT_IFS,
     EXPANDED,
     LITERAL,
     QUOTED,
@@ -28,6 +27,7 @@ from userland.shell.expansion.fields import (
     split_segments,
     split_text,
 )
+from userland.shell.expansion.lines import DEFAULT_IFS
 from userland.shell.expansion.plain import is_plainly_quoted, is_plainly_unquoted, plain_piece
 from userland.shell.expansion.tilde import Tildes, mark_tildes, tilde_directory
 from userland.shell.limits import MAX_STRING_LENGTH, string_too_long

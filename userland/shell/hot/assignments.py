@@ -7,7 +7,7 @@ from userland.shell.execution.assignments import CompiledAssignment
 from userland.shell.execution.simple import SimpleCommand
 from userland.shell.expansion.arithmetic import key_code
 from userland.shell.expansion.code import Piece, waits
-from userland.shell.expansion.fields import DEFAULT_IFS
+from userland.shell.expansion.lines import DEFAULT_IFS
 from userland.shell.expansion.word import fields_piece
 from userland.shell.hot.guards import GuardWriter
 from userland.shell.limits import MAX_STRING_LENGTH

@@ -13,7 +13,7 @@ from userland.shell.execution.printing import WRITE_FAILURES
 from userland.shell.execution.simple import SimpleCommand
 from userland.shell.execution.steps import RETURN
 from userland.shell.expansion.code import Piece, waits
-from userland.shell.expansion.fields import DEFAULT_IFS
+from userland.shell.expansion.lines import DEFAULT_IFS
 from userland.shell.hot.assignments import AssignmentWriter
 from userland.shell.hot.guards import OUTCOME
 from userland.shell.syntax import tree

@@ -6,7 +6,8 @@ from userland.shell.arithmetic import expression as expressions
 from userland.shell.arithmetic.emit import IF_ELSE, MAX_INLINED_TOKENS, Emitter
 from userland.shell.expansion.arithmetic import arithmetic_code, holed_expression
 from userland.shell.expansion.code import Code, Piece, waits
-from userland.shell.expansion.fields import DEFAULT_IFS, split_text
+from userland.shell.expansion.fields import split_text
+from userland.shell.expansion.lines import DEFAULT_IFS
 from userland.shell.expansion.word import fixed, string_piece
 from userland.shell.limits import MAX_STRING_LENGTH, string_too_long
 from userland.shell.templates import Writer, constant, expression, formatted, starred, statements

@@ -91,3 +91,7 @@ echo next
 declare -A m; for k in 'a b' 'x]' '$(echo no)' 'a b'; do ((m[$k]++)); m[$k]=$((${m[$k]} + 10)); done; declare -p m
 #### case changes one character for one
 for w in Straße ΟΔΟΣ İı ǅﬁ é; do echo ${w^^} ${w,,} ${w^} ${w,,[Σİ]} ${w//a/é}; sed 's/.*/\U& \L&/' <<< $w; awk '{ print toupper($0), tolower($0) }' <<< $w; done
+#### one expansion is split at any separators
+for IFS in , '' ' ' $'\n' $'\n\t' ' ,' ,: 1; do
+  for t in '' , a,,b, ' a , b:' $'\na\n\n b\t\n' ',, ' 212; do set -- $t; printf '%d' $#; printf '[%s]' "$@"; done; echo
+done

@@ -73,10 +73,15 @@ def matches(context: Context, text: ast.expr, pattern: Node) -> ast.expr:
     found = py.binary(
         py.call(context.constant(expression.ascii_test.search), again), "is not", py.constant(None)
     )
-    usual = py.method(first, "isascii")
+    usual = py.method(again if expression.required else first, "isascii")
     if expression.cautious is not expression:
         usual = py.all_of(usual, py.binary(py.call("len", again), "<", py.constant(LONG_LINE)))
-    return py.choose(usual, found, py.call(context.constant(expression.test), again))
+    test = py.choose(usual, found, py.call(context.constant(expression.test), again))
+    return (
+        py.all_of(py.binary(py.constant(expression.required), "in", first), test)
+        if expression.required
+        else test
+    )
 
 
 def _separator(context: Context, node: Node) -> ast.expr:
