@@ -8,205 +8,211 @@ from bench import real_inputs as real
 from bench.workloads import RESTAMP, Workload
 
 
-def _deployment(lines: int) -> dict[str, str]:
-    """A script that sets, tests and reports a few variables for each host."""
+def _checklist(lines: int) -> dict[str, str]:
+    """A script that names, classes and prints each item once."""
     blocks = (
-        f"host_STAMP_{n}=node{n}.example\nport=$((8000 + {n} % 50))\n"
-        f'if [ "$port" -gt 8040 ]; then echo "$host_STAMP_{n}:$port is reserved"; fi\n'
-        f"total=$((total + port))\n"
+        f'# Item {n}\nitem_STAMP_{n}="report-{n}.{("txt", "csv", "log")[n % 3]}"\n'
+        f"case $item_STAMP_{n} in *.log) kind=log ;; *) kind=data ;; esac\n"
+        f"printf '%s: %s\\n' \"$item_STAMP_{n}\" $kind\n"
         for n in range(lines // 4)
     )
-    return {"template.sh": "".join(blocks) + "echo $total\n"}
+    return {"template.sh": "".join(blocks)}
 
 
 WORKLOADS = [
     Workload(
-        "leap years",
-        "n=0; for ((y = 1; y <= N; y++)); do if ((y % 4 == 0 && (y % 100 != 0 || y % 400 == 0))); then\n"
-        'n=$((n + 1)); last="year $y"; fi; done; echo "$n $last"',
-        9_000,
+        "compound interest",
+        "total=100000; m=0; while [ $m -lt $N ]; do total=$((total * 1003 / 1000 % 9000000 + 250)); m=$((m + 1))\n"
+        '[ $((m % 500)) -eq 0 ] && echo "month $m: $total"; done; true',
+        7_000,
     ),
     Workload(
-        "to binary",
-        'for v in $(seq $N); do b=; while [ "$v" -gt 0 ]; do b=$((v % 2))$b; v=$((v / 2)); done; echo $b; done',
+        "a chequered board",
+        'for ((r = 0; r < N; r++)); do for c in 0 1 2 3 4 5 6 7; do if (((r + c) % 2)); then echo -n "#"\n'
+        'else echo -n "."; fi; done; echo; done',
         800,
     ),
     Workload(
-        "compare versions",
-        "newer() { local IFS=.; local a=($1) b=($2) k; for k in 0 1 2; do ((a[k] > b[k])) && return 0\n"
-        "((a[k] < b[k])) && return 1; done; return 1; }\n"
-        'n=0; for ((i = 0; i < N; i++)); do newer "1.$((i % 12)).$((i % 5))" 1.6.2 && n=$((n + 1)); done; echo $n',
-        800,
+        "durations",
+        "show() { local s=$1; printf '%02d:%02d:%02d\\n' $((s / 3600)) $((s % 3600 / 60)) $((s % 60)); }\n"
+        "for ((i = 0; i < N; i++)); do show $((i * 37)); done",
+        2_000,
     ),
     Workload(
-        "Roman numerals",
-        "values=(1000 900 500 400 100 90 50 40 10 9 5 4 1); marks=(M CM D CD C XC L XL X IX V IV I)\n"
-        'roman() { local n=$1 out= k; for k in "${!values[@]}"; do while ((n >= values[k])); do out+=${marks[k]}\n'
-        'n=$((n - values[k])); done; done; echo "$out"; }; for ((i = 1; i <= N; i++)); do roman $i; done',
-        600,
+        "powers by halving",
+        'power() { if [ "$2" -eq 0 ]; then result=1; return; fi; power $1 $(($2 / 2))\n'
+        "result=$((result * result % 1009)); [ $(($2 % 2)) -eq 1 ] && result=$((result * $1 % 1009)); return 0; }\n"
+        "for i in $(seq $N); do power $i 100; echo $result; done",
+        300,
     ),
     Workload(
-        "rename by pattern",
-        'for ((i = 0; i < N; i++)); do f="photos/IMG_$i.JPG"; base=${f##*/}; stem=${base%.*}; ext=${base##*.}\n'
-        'echo "${f%/*}/${stem/IMG_/holiday-}.${ext,,}"; done',
+        "take mail addresses apart",
+        'for ((i = 0; i < N; i++)); do m="First.Last$i@mail.example.org"; user=${m%@*}; domain=${m#*@}\n'
+        'echo "${user:0:1}. ${user#*.} at ${domain//./-} (${#user})"; done',
         2_500,
     ),
     Workload(
-        "longest words",
-        'while read -r l; do best=; for w in $l; do [ ${#w} -gt ${#best} ] && best=$w; done; echo "$best"\n'
-        "done < words.txt",
+        "words backwards",
+        'while read -r l; do out=; for w in $l; do out="$w $out"; done; echo "${out% }"; done < words.txt',
         1_200,
         inputs.foreign_prose,
     ),
     Workload(
-        "running sums",
-        'a=($(seq $N)); sums=(); t=0; for v in "${a[@]}"; do t=$((t + v)); sums+=($t); done\n'
-        'for ((i = ${#sums[@]} - 1; i >= 0; i -= 50)); do echo "${sums[i]}"; done',
-        5_000,
+        "a histogram",
+        "for ((i = 0; i < N; i++)); do b=$((i * i % 23)); bins[b]=$((${bins[b]:-0} + 1)); done\n"
+        'for b in "${!bins[@]}"; do echo "$b ${bins[b]}"; done',
+        6_000,
     ),
     Workload(
-        "first visits",
-        "declare -A seen; while read -r _ time _ host _; do [[ -n ${seen[$host]} ]] && continue\n"
-        'seen[$host]=$time; echo "$host $time"; done < app.log',
+        "last seen",
+        "declare -A last; while IFS=, read -r id user _; do last[$user]=$id; done < data.csv\n"
+        'for u in user1 user2 user3; do echo "$u ${last[$u]}"; done; echo ${#last[@]}',
         4_000,
-        inputs.log,
+        inputs.table,
     ),
     Workload(
-        "read zones",
-        "while IFS=$'\\t' read -r codes _ zone note; do case $zone in Europe/* | Asia/*)\n"
-        'echo "${codes%%,*} ${zone#*/} ${note:--}" ;; esac; done < zones.tab',
-        3_000,
-        real.zones,
+        "read and add up",
+        "added=0; while read -r plus _ file; do [[ $plus =~ ^[0-9]+$ ]] || continue; added=$((added + plus))\n"
+        "done < history.log; echo $added",
+        4_000,
+        real.history,
     ),
     Workload(
-        "count kinds of lines",
-        "blank=0 notes=0 code=0; while IFS= read -r l; do if [[ -z $l ]]; then ((blank++))\n"
-        "elif [[ $l == *'#'* ]]; then ((notes++)); else ((code++)); fi; done < code.py; echo $blank $notes $code",
-        5_000,
+        "read and number",
+        'n=0; while IFS= read -r line; do n=$((n + 1)); [ -n "$line" ] && echo "$n: $line"; done < code.py; true',
+        4_000,
         real.code,
     ),
     Workload(
-        "nested helpers",
-        'twice() { echo $(($1 * 2)); }; wrap() { echo "[$1]"; }\n'
-        'for ((i = 0; i < N; i++)); do r=$(wrap "$(twice $i)"); done; echo $r',
-        600,
+        "values by printf",
+        "bigger() { if [ $1 -gt $2 ]; then echo $1; else echo $2; fi; }; top=0\n"
+        "for ((i = 0; i < N; i++)); do hex=$(printf %x $i); top=$(bigger $top ${#hex}); done; echo $hex $top",
+        800,
     ),
     Workload(
-        "sizes of files",
-        'for f in src/*/*/*.py; do echo "$(basename "$f") $(wc -c < "$f")"; done',
+        "folders of files",
+        'for f in src/*/*/*.py; do d=$(dirname "$f"); first=$(head -n 1 "$f"); echo "$d ${first:0:20}"; done',
         400,
         inputs.source_tree,
     ),
     Workload(
-        "shout each line",
-        "while read -r l; do echo \"$l\" | tr a-z A-Z | sed 's/ /-/g' | cut -c1-20; done < words.txt",
+        "count words of each line",
+        'while read -r l; do n=$(echo "$l" | wc -w); echo "$n $(echo "$l" | rev | cut -d" " -f1)"; done < words.txt',
         400,
         inputs.prose,
     ),
     Workload(
-        "test each row",
-        'n=0; while read -r row; do if echo "$row" | grep -q Oslo; then n=$((n + $(echo "$row" | cut -d, -f4)))\n'
-        "fi; done < data.csv; echo $n",
-        600,
-        inputs.table,
+        "statuses through tools",
+        "while read -r l; do echo \"$l\" | awk '{ print $7 }' | sed 's/..$/xx/'; done < app.log",
+        400,
+        inputs.log,
     ),
-    Workload("a deployment", "bash new.sh", 4_000, _deployment, RESTAMP),
+    Workload("a checklist", "bash new.sh", 4_000, _checklist, RESTAMP),
     Workload(
-        "globs with ranges",
-        "set -- src/pkg[2-7]/sub?/mod*[13].py; echo $#; printf '%s\\n' src/*/sub1/mod1*.py | tail -n 2",
+        "globs with braces",
+        'for p in src/pkg{1,3,5}; do for f in "$p"/*/*0*.py; do last=$f; done; echo $last; done; ls src/*/sub0 | wc -l',
         5_000,
         inputs.source_tree,
     ),
-    Workload("grep slow requests", "grep -E ' [89][0-9]{2}ms$' app.log | wc -l", 50_000, inputs.log),
-    Workload("grep two words", "grep -n -e TimeoutError -e KeyError code.py", 60_000, real.code),
-    Workload("grep a word, not ASCII", "grep -cw 東京 words.txt", 50_000, inputs.foreign_prose),
-    Workload("grep file names", "grep -o '[a-z_]*\\.md$' history.log | sort -u", 50_000, real.history),
-    Workload("grep classes in a tree", "grep -rn '^class ' project | sort | tail -n 5", 800, real.project),
-    Workload("grep a phrase in a tree", "grep -rli 'not implemented' src | sort", 2_000, inputs.source_tree),
+    Workload("grep failed writes", "grep -E '(PUT|DELETE) .* 500 ' app.log | tail -n 3", 50_000, inputs.log),
+    Workload("grep decorators", "grep -c '^ *@' code.py", 60_000, real.code),
     Workload(
-        "find tests", "find project -type f -name 'test_*' ! -path '*/browser/*' | sort", 1_000, real.project
+        "grep without a word, not ASCII", "grep -v café words.txt | wc -l", 50_000, inputs.foreign_prose
     ),
-    Workload("find at one depth", "find src -mindepth 3 -name 'mod?0*' | wc -l", 5_000, inputs.source_tree),
+    Workload("grep zones", "grep -i 'america/.*island' zones.tab | sort -u", 50_000, real.zones),
+    Workload("grep calls in a tree", "grep -rn 'json\\.loads(' project | sort | head", 800, real.project),
     Workload(
-        "sed dates",
-        "sed -E 's/^([0-9]{4})-([0-9]{2})-([0-9]{2})/\\3.\\2.\\1/' app.log | tail -n 2",
+        "grep errors in a tree", "grep -rlE 'raise (Value|Type)Error' src | wc -l", 2_000, inputs.source_tree
+    ),
+    Workload(
+        "find scripts and styles",
+        "find project \\( -name '*.js' -o -name '*.css' \\) | sort",
+        1_000,
+        real.project,
+    ),
+    Workload(
+        "find in some folders",
+        "find src/pkg1 src/pkg4 -type f ! -name '*1.py' | wc -l",
+        10_000,
+        inputs.source_tree,
+    ),
+    Workload("sed quoting a field", "sed 's/user[0-9]*/\"&\"/' data.csv | tail -n 2", 50_000, inputs.table),
+    Workload("sed renaming", "sed 's/\\bself\\./this./g' code.py | wc -c", 50_000, real.code),
+    Workload("sed keeping authors", "sed -n 's/^Author: *//p' history.log | uniq -c", 50_000, real.history),
+    Workload(
+        "awk rate of errors",
+        "awk '$7 >= 400 { bad++ } END { printf \"%d of %d\\n\", bad, NR }' app.log",
         50_000,
         inputs.log,
     ),
-    Workload("sed indentation", "sed 's/^    /\\t/' code.py | wc -c", 50_000, real.code),
     Workload(
-        "sed subjects", "sed -n '/^Date:/,/^[0-9]/s/^    //p' history.log | wc -l", 50_000, real.history
-    ),
-    Workload(
-        "awk bytes by verb",
-        "awk '{ b[$5] += $8; n[$5]++ } END { for (v in b) printf \"%s %d\\n\", v, b[v] / n[v] }' app.log | sort",
-        50_000,
-        inputs.log,
-    ),
-    Workload(
-        "awk to sentences",
-        'awk -F, \'$4 >= 15 { print $2 " bought " $4 " in " $3 }\' data.csv | tail -n 3',
+        "awk largest orders",
+        "awk -F, '{ if ($4 > most[$3]) most[$3] = $4 } END { for (c in most) print c, most[c] }' data.csv | sort",
         50_000,
         inputs.table,
     ),
     Workload(
-        "awk function lengths",
-        "awk '/^ *def / { if (name && NR - at > 40) print name; name = $2; at = NR }' code.py",
-        50_000,
-        real.code,
+        "awk first and last words",
+        "awk '{ print toupper($1), $NF }' words.txt | tail -n 3",
+        30_000,
+        inputs.foreign_prose,
     ),
-    Workload("sort by size", "sort -k8,8n -k2,2 app.log | tail -n 3", 30_000, inputs.log),
-    Workload("sort backwards", "sort -r words.txt | uniq | head -n 5", 50_000, inputs.foreign_prose),
-    Workload("cut codes", "cut -d' ' -f5,7 app.log | sort | uniq -c", 50_000, inputs.log),
-    Workload("cut the rest", "cut -d, -f3- data.csv | tail -n 2", 60_000, inputs.table),
-    Workload("tr a cipher", "tr 'A-Za-z' 'N-ZA-Mn-za-m' < words.txt | tail -n 2", 60_000, inputs.prose),
-    Workload("tr away punctuation", "tr -d '[:punct:]' < code.py | wc -c", 50_000, real.code),
-    Workload("wc of a project", "find project -name '*.py' | xargs wc -lw | tail -n 1", 1_000, real.project),
-    Workload("wc of a history", "wc -l < history.log; wc -w < history.log", 60_000, real.history),
+    Workload("sort by city", "sort -t, -k3,3 -k4,4nr data.csv | tail -n 3", 40_000, inputs.table),
+    Workload("sort common lines", "sort code.py | uniq -c | sort -rn | head -n 5", 50_000, real.code),
+    Workload("cut paths", "cut -d' ' -f6 app.log | cut -d/ -f3 | tail -n 3", 50_000, inputs.log),
+    Workload("cut a prefix", "cut -c1-13 app.log | sort -u | wc -l", 60_000, inputs.log),
     Workload(
-        "jq by team",
-        "jq -c 'map(select(.score > 900)) | group_by(.owner.team) | map([.[0].owner.team, length])' data.json",
+        "tr to lower case", "tr '[:upper:]' '[:lower:]' < history.log | tail -n 3", 60_000, real.history
+    ),
+    Workload("tr one word a line", "tr ' ' '\\n' < words.txt | grep -c kernel", 40_000, inputs.prose),
+    Workload(
+        "wc of each folder", 'for d in src/*; do cat "$d"/*/*.py | wc -l; done', 2_000, inputs.source_tree
+    ),
+    Workload("wc of source", "wc -l code.py; wc -m code.py", 60_000, real.code),
+    Workload(
+        "jq an average",
+        "jq '[.[] | select(.active) | .score] | add / length | floor' data.json",
         10_000,
         inputs.records,
     ),
     Workload(
-        "jq versions",
-        'jq -r \'select(.license == "MIT") | .path + "@" + .version\' packages.jsonl | sort -u | wc -l',
+        "jq dependencies",
+        "jq -r '.dependencies // {} | keys[]' packages.jsonl | sort -u | wc -l",
         10_000,
         real.packages,
     ),
     Workload(
-        "diff a table",
-        "diff data.csv edited | grep -c '^>'",
+        "diff after a rename",
+        "diff -u code.py edited | grep -c '^+'",
         20_000,
-        inputs.table,
-        "sed '/user7,/s/Lima/Rome/' data.csv > edited",
+        real.code,
+        "sed 's/async def/def/' code.py > edited",
     ),
     Workload(
-        "xargs heads",
-        "find src -name '*5.py' | sort | xargs -n 20 head -qn 2 | wc -c",
-        4_000,
-        inputs.source_tree,
-    ),
-    Workload(
-        "copy into a release",
-        "mkdir -p dist/v1; cp -r project dist/v1/; find dist -type f | wc -l",
+        "xargs searching",
+        "find project -type f -name '*.py' | xargs grep -h '^import ' | sort -u | wc -l",
         1_000,
         real.project,
-        "rm -rf dist",
     ),
     Workload(
-        "clear a build",
-        "rm -rf build/pkg*; ls build | wc -l",
+        "copy with times",
+        "cp -a src mirror; ls mirror/*/* | wc -l",
         2_000,
         inputs.source_tree,
-        "rm -rf build; cp -r src build",
+        "rm -rf mirror",
     ),
     Workload(
-        "move through an archive",
-        "tar cf part.tar src/pkg1 src/pkg2; tar xf part.tar -C out; find out -type f | wc -l",
-        2_500,
+        "remove old tests",
+        "rm -r old/tests old/userland; find old -type f | wc -l",
+        1_000,
+        real.project,
+        "rm -rf old; cp -r project old",
+    ),
+    Workload(
+        "unpack a compressed archive",
+        "tar xzf src.tgz -C out; cat out/src/pkg0/*/* | wc -c",
+        800,
         inputs.source_tree,
-        "rm -rf out; mkdir out",
+        "rm -rf out; mkdir out; tar czf src.tgz src",
     ),
 ]
