@@ -18,7 +18,8 @@ def test_a_terminal_at_work(page, context):
     app.screen.get_by_text("n.txt:77").click(position={"x": 9, "y": 5}, modifiers=["Control"], force=True)
     expect(app.panel("editor")).to_contain_text("Ln 77")
 
-    app.tab("Terminal: ~/d").drag_to(app.tab("n.txt"))
+    # Dockview drops before or after a tab. Its middle pixel is neither, and its rim docks to the window.
+    app.tab("Terminal: ~/d").drag_to(app.tab("n.txt"), target_position={"x": 20, "y": 17})
     expect(page.get_by_role("tablist")).to_have_count(1)
     app.type_command("echo moved$kept")
     expect(app.screen).to_contain_text("moved42")
