@@ -93,6 +93,8 @@ export function supervise(workspace, report) {
       crashes = [...crashes.filter((time) => time > performance.now() - 60_000), performance.now()];
       if (wasReady && crashes.length <= CRASHES_A_MINUTE)
         return start("restarting", `The kernel crashed: ${reason}`);
+      // Now and then a browser drops a request for a script, and a worker never asks for the same one twice.
+      if (!wasReady && crashes.length === 1) return start(state, message);
       stop();
       report({
         state: "failed",

@@ -105,7 +105,8 @@ async function load(parts, options = {}, snapshot) {
 /** Starts the interpreter for `place`, from its snapshot if there is one. `arriving` is a promise of its parts. */
 export async function startPython(place, arriving) {
   const reading = findSnapshot(place).then((response) => response && readSnapshot(response));
-  const [parts] = await Promise.all([arriving, reading.catch(() => {})]);
+  // A download that fails says nothing about the snapshot, so each is awaited out here.
+  const [parts] = await Promise.all([arriving, loading, reading.catch(() => {})]);
   try {
     const snapshot = await reading;
     if (snapshot) {

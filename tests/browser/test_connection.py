@@ -88,10 +88,10 @@ def test_after_a_crash_only_a_durable_sandbox_goes_on(host, workspace, console_e
     console_errors.clear()  # Pyodide logs the crash at length.
 
 
-def test_a_failed_download_is_explained_and_can_be_retried(host, console_errors):
-    host.route("**/assets/stdlib-*", lambda route: route.fulfill(status=503), times=1)
+def test_a_download_that_fails_twice_is_explained_and_can_be_retried(host, console_errors):
+    host.route("**/assets/stdlib-*", lambda route: route.fulfill(status=503), times=2)
     message = host.evaluate("createSandbox().catch((error) => error.message)")
     assert "Could not download assets/stdlib" in message and "503" in message
-    assert "503" in console_errors.pop()
+    assert "503" in console_errors.pop() and "503" in console_errors.pop()
     host.evaluate(OPEN, None)
     assert stdout(host, "echo fine") == "fine\n"

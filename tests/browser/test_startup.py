@@ -43,6 +43,23 @@ def test_first_visit_then_snapshots(page, site, site_url):
     assert "damaged" in warnings[0]
 
 
+@pytest.mark.parametrize("makes_snapshots", [True])
+def test_a_script_that_the_kernel_misses_once_costs_neither_the_visit_nor_the_snapshots(page, console_errors):
+    visit(page)
+    driver.wait_for_snapshots(page, 2)
+    asked, warnings = [], []
+    page.context.on("console", lambda message: "snapshot" in message.text and warnings.append(message.text))
+
+    def drop_the_second(route):  # The page asks first, and then each kernel.
+        asked.append(route.request.url)
+        return route.abort() if len(asked) == 2 else route.continue_()
+
+    page.route("**/assets/pyodide-asm-*.js", drop_the_second)
+    visit(page)
+    assert (len(asked), warnings) == (3, [])
+    console_errors.forgive("ERR_FAILED", "Failed to fetch dynamically imported module")
+
+
 def test_a_failed_download_shows_on_the_loading_screen(page, console_errors):
     page.route("**/assets/*.wasm", lambda route: route.fulfill(status=404))
     page.goto("/")
