@@ -21,7 +21,7 @@ def _repeated(text: str, lines: int) -> str:
 def project(files: int) -> dict[str, str]:
     """`project/`: that many of Pinion's own source files and pages, evenly spread."""
     names = _git("ls-files", "*.py", "*.js", "*.md", "*.css").split()
-    chosen = names[:: max(1, len(names) // files)][:files]
+    chosen = [names[index * len(names) // files] for index in range(files)]
     return {f"project/{name}": (layout.ROOT / name).read_text("utf-8") for name in chosen}
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -19,6 +20,8 @@ from pinion.site.toolchain import Toolchain
 PEERS = ("just-bash", "bashkit")
 DIRECTORY = "/home/user/work"
 ENVIRONMENT = {"LC_ALL": "C.UTF-8", "TZ": "UTC"}
+LIMIT = re.compile("resource limit|file limit")
+"""BashKit has limits that cannot be lifted. To count them as failures would flatter Pinion."""
 
 
 @dataclass(frozen=True)
@@ -95,8 +98,7 @@ class Tally:
         """Return the speed-up against the faster peer whose output is right."""
         self.faults += [(name, label, result.fault) for name, result in results.items() if result.fault]
         ours, right = results["pinion"], [results[name] for name in PEERS if not results[name].fault]
-        # BashKit has a limit that cannot be lifted. To count that as a failure would flatter Pinion.
-        if ours.fault or not right or any("resource limit" in result.fault for result in results.values()):
+        if ours.fault or not right or any(LIMIT.search(result.fault) for result in results.values()):
             return ""
         ratios = figures.ratios(min(right, key=lambda result: result.median).times[1:], ours.times[1:])
         self.repeated[label] = statistics.median(ratios)
