@@ -12,6 +12,9 @@ const { metafile } = await build({
   chunkNames: "chunk-[hash]",
   assetNames: "[name]-[hash]",
   loader: { ".svg": "text", ".woff": "file", ".woff2": "file", ".ttf": "file", ".eot": "file" },
+  // Given this, CodeMirror parses for 100 ms at a time unless a key waits, which holds up terminals and replies.
+  // Without it, it keeps to the browser's idle time.
+  define: { "navigator.scheduling": "undefined" },
   bundle: true,
   splitting: true,
   minify: true,
