@@ -18,7 +18,7 @@ from app.scope import Batched
 from app.storage import DamagedDataError
 from app.text_file import TextFile
 from panels.editor.buffer import UTF_16, Buffer, Revision
-from panels.editor.view import TextView
+from panels.editor.view import TextView, document_of
 from system.protocol.client import CallError
 from system.protocol.files import ABSENT
 
@@ -49,21 +49,28 @@ class Editor(Panel):
                 raise
             self._problem = str(error)
         buffer.accept_disk()
-        await asyncio.sleep(0)  # With a large file, reading and drawing each take a while.
-        self._listen()
         if draft is None and buffer.disk.is_binary:
+            self._listen()
             fill(self.root, _not_text(buffer.encoding))
             return
 
-        fill(self.root, [h.div(".toolbar"), h.div(".editor-notice"), h.div(".editor-text")])
         self._read_only = draft is None and buffer.disk.file is None
         shown = (
             TextFile(buffer.disk.content.decode(errors="replace"), "utf-8")
             if self._read_only
             else buffer.format
         )
+        document = document_of(self.slot, shown.text)
+        await asyncio.sleep(0)  # With a large file, reading and drawing each take a while.
+        self._listen()
+        fill(self.root, [h.div(".toolbar"), h.div(".editor-notice"), h.div(".editor-text")])
         self._view = view = TextView(
-            self.slot, self.find(".editor-text"), shown, self._read_only, self._on_update
+            self.slot,
+            self.find(".editor-text"),
+            document,
+            shown.indentation,
+            self._read_only,
+            self._on_update,
         )
         if draft and draft.text != shown.text:
             buffer.resume(draft)

@@ -5,17 +5,27 @@ from collections.abc import Callable
 from app.dom import Js, js_value
 from app.highlighting import highlighters, language_for_file
 from app.panel import Slot
-from app.text_file import TextFile, shared_ends
+from app.text_file import shared_ends
 
 # Counting matches must not hold up typing.
 MOST_COUNTED, LONGEST_COUNTED = 999, 300_000
 
 
+def document_of(slot: Slot, text: str) -> Js:
+    return slot.libraries["codemirror"].textFrom(js_value(text.encode()))
+
+
 class TextView:
     def __init__(
-        self, slot: Slot, parent: Js, file: TextFile, read_only: bool, on_update: Callable[[bool], None]
+        self,
+        slot: Slot,
+        parent: Js,
+        document: Js,
+        indentation: str,
+        read_only: bool,
+        on_update: Callable[[bool], None],
     ) -> None:
-        """Show `file`. `on_update` hears of each change of state, and whether the text changed."""
+        """Show `document`. `on_update` hears of each change of state, and whether the text changed."""
         self._library = library = slot.libraries["codemirror"]
         self._languages = slot.libraries["languages"]
         self._language = library.Compartment.new()
@@ -30,7 +40,7 @@ class TextView:
             library.basicSetup,
             library.search(top=True),
             library.keymap.of(js_value([library.indentWithTab])),
-            library.indentUnit.of(file.indentation),
+            library.indentUnit.of(indentation),
             library.EditorState.readOnly.of(read_only),
             *(library.syntaxHighlighting(each) for each in highlighters(self._languages)),
             view_type.contentAttributes.of(
@@ -40,7 +50,6 @@ class TextView:
             self._language.of(js_value([])),
             self._wrapping.of(js_value([])),
         ]
-        document = library.textFrom(js_value(file.text.encode()))
         self._view = view_type.new(js_value({"doc": document, "parent": parent, "extensions": extensions}))
         slot.scope.defer(lambda: self._view.destroy())
         self._saved = self._view.state.doc
