@@ -60,6 +60,16 @@ def test_a_script_that_the_kernel_misses_once_costs_neither_the_visit_nor_the_sn
     console_errors.forgive("ERR_FAILED", "Failed to fetch dynamically imported module")
 
 
+def test_the_tab_survives_the_sampling_of_allocations(context):
+    """Chromium does this unasked in some of its processes, though far less often."""
+    for _ in range(3):
+        with context.new_page() as page:
+            page.goto("/blank.html")
+            context.new_cdp_session(page).send("Memory.startSampling", {"samplingInterval": 16384})
+            visit(page)
+            assert page.evaluate("pinion.exec('seq 3 | tac')")["stdout"] == "3\n2\n1\n"
+
+
 def test_a_failed_download_shows_on_the_loading_screen(page, console_errors):
     page.route("**/assets/*.wasm", lambda route: route.fulfill(status=404))
     page.goto("/")
