@@ -38,6 +38,19 @@ function pollSignals() {
   return alarm.signal;
 }
 
+/** Gives a function for event handlers, which calls Python on a JSPI stack: a worker's own is too shallow. */
+export function deepCaller({ _api: api }) {
+  if (!WebAssembly.promising) return (callable, ...values) => callable(...values);
+  const { scheduleCallback } = api;
+  return (callable, ...values) => {
+    // Pyodide would first wait for a turn of the browser's loop, in case Python is the caller. Here it never is.
+    api.scheduleCallback = (proceed) => proceed();
+    const outcome = callable.callPromising(...values);
+    api.scheduleCallback = scheduleCallback;
+    return outcome;
+  };
+}
+
 async function instantiate(module, imports, memoryBytes) {
   // Emscripten's fdatasync does nothing, and it is the call with which SQLite makes a commit durable.
   imports.env.__syscall_fdatasync = (fd) => -imports.wasi_snapshot_preview1.fd_sync(fd);

@@ -4,7 +4,7 @@ import { siteUrl } from "./downloads.js";
 import manifest from "./manifest.js";
 import { mountFiles, openFiles, storedFiles } from "./opfs.js";
 import packs from "./packs.js";
-import { makeSnapshot, setAlarm, startPython } from "./python.js";
+import { deepCaller, makeSnapshot, setAlarm, startPython } from "./python.js";
 
 // For Python, which has no `import()`. Gives nothing if the site lacks the pack.
 self.importFromPack = async (name, file) => packs[name] && import(siteUrl(`${packs[name].folder}/${file}`));
@@ -30,8 +30,7 @@ const die = (error) => postMessage({ type: "died", message: describe(error) });
 // Pyodide skips its `on_fatal` hook if it fails again while it reports a crash.
 onunhandledrejection = ({ reason }) => reason?.pyodide_fatal_error && die(reason);
 
-// A JSPI stack is deeper than a worker's own, and a script may run to its end inside one call.
-const callDeeply = (python, ...values) => (WebAssembly.promising ? python.callPromising(...values) : python(...values));
+let callDeeply;
 
 function scheduler(takeTurn) {
   const { port1, port2 } = new MessageChannel();
@@ -70,6 +69,7 @@ async function runKernel() {
     received("open").then(openStorage),
   ]);
   python._api.on_fatal = die;
+  callDeeply = deepCaller(python);
   const entry = python.pyimport("system.browser.worker");
   entry.prepare(scheduler);
   const watchdog = python.pyimport("system.browser.watchdog");
