@@ -14,7 +14,7 @@ Placer = Callable[[int, int, int], int]
 """Given a run's start and end at its lowest, and how far up it could go, tells how far up it should."""
 
 # What is known of a line before the search: it occurs in the other file, never does, or does very often.
-_PRESENT, _ABSENT, _COMMON = b"p", b"a", b"c"
+_PRESENT, _ABSENT, _COMMON = b"\1", b"\0", b"\2"
 _STEP = 1 << 16
 """How many lines are looked at between chances to yield."""
 
@@ -111,16 +111,19 @@ def _worth_searching(lines: Lines, others: Lines) -> Generator[None, None, bytes
     for start in range(0, len(others), _STEP):
         counts.update(others[start : start + _STEP])
         yield
-    often = 5 * _rough_root(len(lines) // 64)
-    absent, present, common = _ABSENT + _PRESENT + _COMMON
-    marks = b""
+    marks = bytearray()
     for start in range(0, len(lines), _STEP):
-        found = map(counts.get, lines[start : start + _STEP])
-        marks += bytes([absent if not count else common if count > often else present for count in found])
+        marks += bytes(map(counts.__contains__, lines[start : start + _STEP]))
         yield
-    if _COMMON in marks:
-        marks = re.sub(b"a[ac]*a", lambda run: _strand(run[0]), marks)
-    return marks.translate(bytes.maketrans(_PRESENT + _ABSENT + _COMMON, b"\1\0\1"))
+    # A common line matters only where all between two absent ones are common.
+    often, stranded = 5 * _rough_root(len(lines) // 64), False
+    for gap in re.finditer(b"\0(\1+)(?=\0)", marks):
+        start, end = gap.span(1)
+        if counts[lines[start]] > often and min(map(counts.__getitem__, lines[start:end])) > often:
+            marks[start:end], stranded = _COMMON * (end - start), True
+    if not stranded:
+        return bytes(marks)
+    return re.sub(b"\0[\0\2]*\0", lambda run: _strand(run[0]), bytes(marks)).replace(_COMMON, _PRESENT)
 
 
 def _strand(run: bytes) -> bytes:
@@ -128,7 +131,7 @@ def _strand(run: bytes) -> bytes:
     if not 0 < run.count(_COMMON) * 4 <= len(run):
         return run
     crowd = _rough_root(len(run) // 4) + 1
-    run = re.sub(b"c{%d,}" % crowd, lambda common: _PRESENT * len(common[0]), run)
+    run = re.sub(b"\2{%d,}" % crowd, lambda common: _PRESENT * len(common[0]), run)
     for _ in ("start", "end"):
         margin = min(
             (at for at in (run.find(_ABSENT * 3), run.find(_ABSENT, 8)) if at >= 0), default=len(run)
@@ -152,7 +155,7 @@ def _runs(changed: bytearray) -> dict[int, int]:
     """The length of each run of changed lines, by its rank: the number of unchanged lines before it."""
     lengths = {}
     total = 0
-    for run in re.finditer(b"\1+", changed):
+    for run in re.finditer(b"\1\1*", changed):
         start, end = run.span()
         lengths[start - total] = end - start
         total += end - start

@@ -22,18 +22,22 @@ _LINE_EDGES = (Edge.TEXT_START, Edge.TEXT_END, Edge.FINAL_NEWLINE, Edge.LINE_STA
 
 def flatten(node: Node) -> list[Node]:
     """The parts that match one after another, seen through groups."""
-    if isinstance(node, Group):
-        return flatten(node.body)
-    if isinstance(node, Sequence):
-        return [part for item in node.items for part in flatten(item)]
-    return [node]
+    if type(node) is not Sequence:
+        return flatten(node.body) if type(node) is Group else [node]
+    parts: list[Node] = []
+    for item in node.items:
+        if type(item) is Char:
+            parts.append(item)
+        else:
+            parts += flatten(item)
+    return parts
 
 
 def width(node: Node) -> tuple[int, int | None]:
     """The fewest and the most characters that the node can match."""
+    if type(node) is Char or type(node) is Set:
+        return 1, 1
     match node:
-        case Char() | Set():
-            return 1, 1
         case Group(body, _) | Special(body, ">"):
             return width(body)
         case Backreference():

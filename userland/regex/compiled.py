@@ -112,6 +112,8 @@ class Regex:
     @cached_property
     def names_bytes(self) -> bool:
         """Whether it spells out a byte that is not a character in UTF-8."""
+        if all(pattern.isascii() and "\\" not in pattern for pattern in self._patterns):
+            return False
         nodes = descendants(self.tree)
         codes = [ord(node.char) for node in nodes if isinstance(node, Char)]
         codes += [high for node in nodes if isinstance(node, Set) for _, high in node.ranges]

@@ -39,6 +39,7 @@ _EDGES = {
 _CLASS_ESCAPES = {"w": "word", "W": "word", "s": "space", "S": "space"}
 _SED_NUMBER = r"d(?P<d>[0-9]{1,3})|o(?P<o>[0-7]{1,3})|x(?P<x>[0-9a-fA-F]{1,2})"
 _AWK_NUMBER = r"(?P<o>[0-7]{1,3})|x(?P<x>[0-9a-fA-F]{1,2})"
+_has_operator = re.compile(r"[][\\.^$*+?(){|]").search
 _BASES = {"d": 10, "o": 8, "x": 16}
 
 
@@ -70,8 +71,9 @@ class PosixParser(Reader):
         self.closed: set[int] = set()
 
     def parse(self) -> Node:
-        if self.syntax is Syntax.FIXED:
-            return Sequence([Char(char, self.fold) for char in self.text])
+        if self.syntax is Syntax.FIXED or not _has_operator(self.text):
+            fold = self.fold
+            return Sequence([Char(char, fold) for char in self.text])
         return self._choice()
 
     def _choice(self) -> Node:

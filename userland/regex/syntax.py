@@ -115,23 +115,21 @@ class Choice:
 
 
 Node = Char | Set | Anchor | Backreference | Group | Special | Repeat | Sequence | Choice
-
-
-def children(node: Node) -> list[Node]:
-    if isinstance(node, Sequence):
-        return node.items
-    if isinstance(node, Choice):
-        return node.branches
-    if isinstance(node, Group | Special | Repeat):
-        return [node.body]
-    return []
+_WITH_BODY = (Group, Special, Repeat)
 
 
 def descendants(node: Node) -> list[Node]:
     """The node and everything below it."""
     found = [node]
     for each in found:
-        found.extend(children(each))
+        if type(each) is Char:
+            continue
+        if type(each) is Sequence:
+            found += each.items
+        elif type(each) is Choice:
+            found += each.branches
+        elif isinstance(each, _WITH_BODY):
+            found.append(each.body)
     return found
 
 

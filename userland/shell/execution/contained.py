@@ -1,7 +1,4 @@
-"""Runs a subshell or a command substitution in its parent's own task, when nothing in it could tell the difference.
-
-`x=$(helper "$y")` is how scripts return values, and a task would cost more than most helpers do.
-"""
+"""Runs a subshell or a command substitution in its parent's own task, when nothing in it could tell the difference."""
 
 from __future__ import annotations
 

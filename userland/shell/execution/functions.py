@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Optional
 
 from userland.shell.arithmetic.numbers import decimal
 from userland.shell.builtins import BUILTINS, SPECIAL
 from userland.shell.errors import AbortError, ShellError, ShellSyntaxError
-from userland.shell.execution import compiler, steps, traps
+from userland.shell.execution import compiler, helpers, steps, traps
 from userland.shell.execution.steps import CALLS_PER_STACK, Outcome, Step, on_fresh_stack
 from userland.shell.syntax import tree
 from userland.shell.syntax.parser import Parser
@@ -27,13 +28,15 @@ _has_quoting = re.compile(r"""[$`'"\\]""").search
 class Body:
     """A function's compiled body, shared by every run of its definition."""
 
-    __slots__ = ("_calls", "_node", "_ordinary", "step")
-
     def __init__(self, node: tree.Node) -> None:
         self._node = node
         self._calls = 0
         self._ordinary: Step | None = None
         self.step: Step = self._warm_up
+
+    @cached_property
+    def helper(self) -> helpers.Helper | None:
+        return helpers.helper_for(self._node)
 
     def _warm_up(self, sh: Shell) -> Outcome:
         self._calls += 1

@@ -1,4 +1,4 @@
-"""Runs `echo`, `printf` and commands that have an instant form with no task, no pipe and no copy of the shell.
+"""Runs `echo`, `printf`, and commands and functions that have an instant form, with no task, no pipe and no copy of the shell.
 
 Their words are expanded under a seal, so nothing has happened if they must be run in the ordinary way after all.
 """
@@ -38,7 +38,7 @@ def producer_for(node: tree.Simple, given: Sequence[tree.Redirect] | None = None
     if not name or node.assignments or (name in BUILTINS and name not in PRINTERS):
         return None
     pieces = list(map(fields_piece, node.words[1:]))
-    arguments, fixed = _at_once(list_code(pieces)), all(piece.constant is not None for piece in pieces)
+    arguments, fixed = at_once(list_code(pieces)), all(piece.constant is not None for piece in pieces)
     produce: Producer | None = (
         _builtin(name, arguments) if name in PRINTERS else _program(name, arguments, fixed)
     )
@@ -47,7 +47,7 @@ def producer_for(node: tree.Simple, given: Sequence[tree.Redirect] | None = None
     return produce
 
 
-def _at_once(code: Code) -> Code:
+def at_once(code: Code) -> Code:
     """Under the seal a substitution never waits: it runs instantly, or else fails."""
     return (lambda sh: finished(code(sh))) if waits(code) else code
 
@@ -73,10 +73,14 @@ def _program(name: str, arguments: Code, fixed: bool) -> Producer:
 
     def produce(sh: Shell, data: bytes | None) -> Result | None:
         nonlocal seen, instant, change, last
+        if name in sh.functions:
+            helper = sh.functions[name].body.helper
+            words = helper and arguments(sh)
+            return helper(sh, words, data) if helper and not sh.has_globs else None
         view = sh.view = sh.view or sh.family.programs.view(sh)
         if view is not seen:
             program = view.programs.get(name)
-            if program is None or program.instant is None or name in sh.functions:
+            if program is None or program.instant is None:
                 return None
             seen, instant, find = view, program.instant, program.filter_for
             if fixed and find:
@@ -115,15 +119,14 @@ def contents_of(redirect: tree.Redirect) -> Producer | None:
 
 def _source(redirect: tree.Redirect) -> Source:
     if redirect.operator == "<":
-        target = _at_once(fields_piece(redirect.target).code)
+        target = at_once(fields_piece(redirect.target).code)
         return lambda sh: sh.task.fs.read_now(path) if type(path := target(sh)) is str else None
-    document = _at_once(redirects.document_code(redirect))
+    document = at_once(redirects.document_code(redirect))
     return lambda sh: document(sh).encode("utf-8", "surrogateescape")
 
 
-def run(sh: Shell, producers: Sequence[Producer]) -> tuple[bytes, list[int]]:
+def run(sh: Shell, producers: Sequence[Producer], data: bytes | None = None) -> tuple[bytes, list[int]]:
     """Runs as many stages of a pipeline as can be. Returns the output of the last, and their statuses."""
-    data: bytes | None = None
     statuses: list[int] = []
     if sh.watched or (sh.traps and (traps.ERR in sh.traps or SIGCHLD in sh.traps)):
         return b"", statuses

@@ -63,7 +63,8 @@ def substitution_code(text: str) -> Callable[[Shell], Coroutine[Any, Any, str]]:
         nonlocal stages, producers, context
         if context != (now := (sh.current.line, sh.options, sh.aliases, sh.traps, sh.functions_version)):
             stages, context = _stages_for(sh, text, several=True), now
-            producers = [] if stages[0].name in sh.functions else subshells.producers_of(stages)
+            function = sh.functions.get(stages[0].name)
+            producers = [] if function and not function.body.helper else subshells.producers_of(stages)
         data, statuses = instants.run(sh, producers) if producers else (b"", [])
         if len(statuses) < len(stages):
             sh.check_unsealed()

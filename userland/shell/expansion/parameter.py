@@ -208,7 +208,12 @@ def _indirect(parameter: Parameter, quoted: bool) -> Code:
 
     resolved = applied(resolve, _source(parameter))
 
+    bare = parameter.subscript is None and not parameter.operator
+
     def run(sh: Shell) -> Any:
+        if bare and type(target := sh.values.get(name)) is str and target.isidentifier() and target.isascii():
+            if type(value := sh.values.get(target)) is str or type(value) is int:
+                return str(value)
         with sh.expanding(label):
             return value_now(resolved(sh), sh)
 

@@ -16,7 +16,9 @@ from userland.shell.expansion.code import Piece, waits
 from userland.shell.expansion.lines import DEFAULT_IFS
 from userland.shell.hot.assignments import AssignmentWriter
 from userland.shell.hot.guards import OUTCOME
+from userland.shell.limits import MAX_STRING_LENGTH
 from userland.shell.syntax import tree
+from userland.shell.syntax.scanner import is_name
 from userland.shell.syntax.simple import DECLARATION_BUILTINS
 from userland.shell.templates import constant, expression, formatted
 
@@ -34,6 +36,14 @@ try:
 except WRITE_FAILURES:
     written = False
 if written:
+    sh.last_argument = LAST
+    status = sh.status = sh.statuses = 0
+else:
+    OTHERWISE
+"""
+_KEPT = """
+if CHECKS and NAME not in sh.guarded and (RESULT := TEXT).isascii() and len(RESULT) <= LIMIT:
+    values[NAME] = RESULT
     sh.last_argument = LAST
     status = sh.status = sh.statuses = 0
 else:
@@ -172,6 +182,10 @@ class SimpleWriter(AssignmentWriter):
 
     def _printf(self, command: SimpleCommand, words: list[Piece]) -> bool:
         """Writes a `printf` that takes one pass over strings and integers, which need not be spelled out first."""
+        options = [word.constant or "" for word in words[:2]]
+        if len(options) < 2 or options[0] != "-v" or not is_name(options[1]):
+            options = []
+        words = words[len(options) :]
         layout = plain_layout(words[0].constant or "-") if words else None
         operands = [word.unsplit or word for word in words[1:]]
         if (
@@ -200,11 +214,19 @@ class SimpleWriter(AssignmentWriter):
                     formatted([value]) if word.scalar else self.fields(self.temporary(value))
                     for word, value in zip(words[1:], values, strict=True)
                 ]
-                self._call(
-                    command, "printf", expression("[FORMAT, TEXTS]", FORMAT=words[0].constant, TEXTS=texts)
-                )
+                fixed = [*map(constant, options), constant(words[0].constant)]
+                self._call(command, "printf", expression("[WORDS]", WORDS=fixed + texts))
             text = expression("TEMPLATE % (VALUES,)", TEMPLATE=layout.template, VALUES=values)
-            self._print(text, checks, formatted(values[-1:] or [constant(words[0].constant)]), otherwise)
+            last = formatted(values[-1:] or [constant(words[0].constant)])
+            if options and "\0" in layout.template:
+                self.block += otherwise
+            elif options:
+                holes = {"CHECKS": checks or constant(1), "TEXT": text, "RESULT": self.temporary()}
+                self.emit(
+                    _KEPT, NAME=options[1], LIMIT=MAX_STRING_LENGTH, LAST=last, OTHERWISE=otherwise, **holes
+                )
+            else:
+                self._print(text, checks, last, otherwise)
         return self.guarded(command.node, command.tested, usual)
 
     def _bracket(self, command: SimpleCommand, words: list[Piece]) -> bool:

@@ -131,20 +131,24 @@ _COMPUTED: dict[str, tuple[Value, int]] = {
     "SHELLOPTS": (Computed(_enabled(SET_OPTIONS)), READONLY),
     "SRANDOM": (Computed(lambda sh: str(int.from_bytes(os.urandom(4)))), INTEGER),
 }
+_OWN = _FIXED | _COMPUTED
+_OWN_VALUES = {name: value for name, (value, _) in _OWN.items()}
+_OWN_FLAGS = {name: flags for name, (value, flags) in _OWN.items() if flags or isinstance(value, Computed)}
 
 
 def define_variables(sh: Shell) -> None:
     task, values, flags = sh.task, sh.values, sh.flags
     values.update(_UNLESS_INHERITED)
     for name, text in task.env.items():
-        if name.startswith("BASH_FUNC_") and name.endswith("%%"):
+        if "%" in name and name.startswith("BASH_FUNC_") and name.endswith("%%"):
             import_function(sh, name[10:-2], text)
         else:
             values[name], flags[name] = text, EXPORT  # One that is no identifier is only passed on.
-    for name, (value, attributes) in (_FIXED | _COMPUTED).items():
-        values[name] = value
-        if attributes or isinstance(value, Computed):
-            flags[name] = flags.get(name, 0) | attributes
+    inherited = flags.keys() & _OWN_FLAGS.keys()
+    values.update(_OWN_VALUES)
+    flags.update(_OWN_FLAGS)
+    for name in inherited:
+        flags[name] |= EXPORT
     flags["_"] = 0
     values["PWD"] = task.cwd
     values["SHLVL"] = str((decimal(task.env.get("SHLVL", "")) or 0) + 1)

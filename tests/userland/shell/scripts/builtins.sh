@@ -39,3 +39,10 @@ data' | bash -s arg; bash -n -c 'echo no'; bash -n -c 'if'; echo $?; bash nope; 
 env test -f case.sh; echo $?; env [ a = b ]; echo $?; env true; env false; echo $?; [ "$(env pwd)" = "$(pwd -P)" ]; echo $?; env test 1 -eq x; echo $?
 #### getopts keeps its place in a word across a call
 f() { local OPTIND=1 o; getopts xy o -xy; }; getopts ab o -ab; f; getopts ab o -ab; echo $o $OPTIND; OPTIND=1; getopts ab o -ab; OPTIND=1; getopts ab o -ab; echo $o $((OPTIND))
+#### printf -v in a loop
+declare -u loud; declare -n link=target; name=plain
+for i in 1 2 -3 0x10 'é b' ''; do
+  printf -v plain '%s-%3s|%s' $i "$i" x; echo "$plain $_ ${!name}"
+  printf -v loud 'a%s' "$i"; printf -v link '%d' 7; printf -v cut 'a\0%s' "$i"; printf -v none ''
+  printf -v hex %x "${i%% *}" 2>/dev/null; echo "$? $loud $target $cut ${#none} $hex"
+done

@@ -133,3 +133,31 @@ for n in 1 2 x; do awk -v n=$n -v OFS=$n '{ t += n; print n, t, $1 }' in; echo 3
 for n in 1 4 0; do awk -v n=$n 'BEGIN { t += n; a[n]; print 1 / t, length(a) }'; echo $?; echo x | awk 'BEGIN { print NR }'; awk "BEGIN { exit $n }"; echo $?; done
 echo unread | { awk 'BEGIN { print 1 }'; awk '{ print }'; }
 for w in 1 3 7; do fold -w $w in; printf abcdef | fold -w $w; nl in; done
+#### Functions that only print, in substitutions and pipelines
+wrap() { echo "[$1]" $#; }
+sum() { local a=$1 b=$2; local s=$((a + b)); printf '%03d %s\n' $s $?; }
+upper() { tr a-z A-Z; }
+both() { local IFS=-; echo "$*" | upper | cut -c1-4; }
+found() { echo "$1" | grep x | wc -l; }
+nested() { local a=$(wrap "$(sum 1 $1)"); echo "$a $b"; }
+late() { local a=new b=$a; echo $a $b; }
+a=outer b=other; set -- p q
+for i in 1 2 3; do
+  echo "$(wrap "a b" c) $(sum $i 08x 2>/dev/null) $(false; sum $i 4) $(both ab cd) $(nested $i) $(late)"
+  wrap $i | upper; echo "${PIPESTATUS[*]} $a $b $s $*"
+  x=$(found y); echo "$? $x"; set -o pipefail; x=$(found y); echo "$? $x"; set +o pipefail
+done
+#### Functions that only print still have a subshell of their own
+count() { echo $((n += 1)) ${unset:=default}; }
+where() { echo $FUNCNAME $BASH_SUBSHELL; }
+shown() { local HOME=/elsewhere; printenv HOME; }
+fixed() { local r=2; echo $r; }
+first() { local line=$(head -n 1); echo "<$line>"; }
+all() { echo $1*; }
+down() { echo $1 $([ $1 -gt 0 ] && down $(($1 - 1))); }
+plain() { local v=inner; printenv v; }
+n=0; readonly r=1; touch f1 f2
+for i in 1 2 3; do
+  echo "$(count) $n $unset $(where) $(shown) $(fixed 2>/dev/null) $(printf 'x\ny\n' | first) $(all f) $(down 5)"
+  echo "$(plain)"; set -a; echo "$(plain)"; set +a
+done

@@ -1,5 +1,6 @@
 """awk's instant form, for programs that only read records and print. One machine serves every run."""
 
+import re
 from functools import lru_cache, partial
 from types import CodeType
 
@@ -20,6 +21,12 @@ _UNSUITED = frozenset(
     | {"BEGINFILE", "ENDFILE"}
 )
 _MOST_PAUSES = 8
+_NUMBER = r"(?:(?:0|[1-9][0-9]{0,14})(?:\.[0-9]*)?|\.[0-9]+)(?![0-9.])"
+_OPERAND = rf"[ (]*+-?{_NUMBER}[ )]*+"
+_match_formula = re.compile(
+    rf'( *BEGIN *{{ *print(?:f *"(?:[^"\\]|\\[nt])*" *,| |(?=\()))({_OPERAND}(?:[-+*/%^,]{_OPERAND}){{0,50}})(;? *}} *)'
+).fullmatch
+_around_numbers = re.compile(f"({_NUMBER})").split
 Assignments = tuple[tuple[str, str], ...]
 
 
@@ -89,8 +96,18 @@ def _machine(text: str, names: frozenset[str], specials: Assignments) -> _Instan
         return None
 
 
+def _without_numbers(before: str, formula: str, after: str) -> tuple[str, list[tuple[str, str]]]:
+    """`awk "BEGIN { print $a / $b }"` is a new program for each pair of values, unless they become variables."""
+    parts = _around_numbers(formula)
+    assignments = [(f"n{place}", number) for place, number in enumerate(parts[1::2])]
+    parts[1::2] = [f"(+{name})" for name, _ in assignments]
+    return "".join([before, *parts, after]), assignments
+
+
 def instant_filter(text: str, assignments: list[tuple[str, str]], has_input: bool) -> Filter | None:
     """A loop may give `-v` another value each time, so only awk's own variables, in capitals, choose the machine."""
+    if formula := not (has_input or assignments) and _match_formula(text):
+        text, assignments = _without_numbers(*formula.groups())
     specials = tuple(each for each in assignments if each[0].isupper())
     machine = _machine(text, frozenset(name for name, _ in assignments), specials)
     others = tuple(each for each in assignments if each not in specials)

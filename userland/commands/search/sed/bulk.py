@@ -81,14 +81,14 @@ def _on_every_line(command: Substitution, may_split: bool) -> Bulk | None:
     if not command.expression.text or command.evaluates or splits > may_split:
         return None
     own = finder_for(command.expression).regex
-    if not own.direct or any(isinstance(node, Backreference) for node in descendants(own.tree)):
-        return None
     if all(isinstance(part, str) for part in parts):
         new = encode("".join(map(str, parts)))
+        if own.literal and (own.literal.isascii() or own.bytewise):
+            return _literal_replacer(own, command, encode(own.literal), new)
         if own.tree == Sequence([_END]) and command.occurrence <= 1:
             return lambda block: block.replace(b"\n", new + b"\n")
-        if own.literal and own.bytewise:
-            return _literal_replacer(own, command, encode(own.literal), new)
+    if not own.direct or any(isinstance(node, Backreference) for node in descendants(own.tree)):
+        return None
     return _by_pattern(own, command) if command.occurrence <= 1 else None
 
 

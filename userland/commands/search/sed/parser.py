@@ -20,6 +20,7 @@ from userland.regex.posix import character_escape
 
 _BLANKS = " \t\r\f\v"
 # Python 3.11 can raise SystemError for a capturing group inside a possessive repeat, so this has none.
+_needs_care = re.compile(r"[\\\n[]").search
 _BRACKET = re.compile(r"\[\^?\]?(?:\[:.*?:\]|\[\..*?\.\]|\[=.*?=\]|[^]\n])*+\]")
 _MODIFIERS = {"I": regex.IGNORE_CASE, "M": regex.MULTILINE}
 
@@ -164,6 +165,10 @@ class Parser:
     def _delimited(self, delimiter: str, is_regex: bool, unterminated: str) -> str:
         if not delimiter.isascii():
             raise self._error("delimiter character is not a single-byte character")
+        end = self._text.find(delimiter or "\n", self._position)
+        if delimiter and end >= 0 and not _needs_care(plain := self._text[self._position : end + 1]):
+            self._position = end + 1
+            return plain[:-1]
         pieces = []
         while (char := self._peek()) not in ("", "\n") and delimiter:
             if is_regex and char == "[" != delimiter:
