@@ -96,6 +96,16 @@ class CommandProgram:
         except CommandError:
             return False
 
+    def run_at_once(self, task: Task, words: list[str]) -> int | None:
+        """The status, if the command could do without a task of its own. It has then read no input."""
+        if self.command.actor:
+            return 0 if self.acts(task, words) else None
+        try:
+            result = self.instant(task, task.env, words, None) if self.instant else None
+            return result[1] if result and (not result[0] or task.file(1).try_write(result[0])) else None
+        except OSError:
+            return None
+
     def __call__(self, task: Task) -> Coroutine[Any, Any, int]:
         return self.run(task, task.argv[1:])
 

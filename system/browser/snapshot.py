@@ -21,6 +21,10 @@ def prepare(place: str) -> None:
     sys.modules.update(dict.fromkeys(JAVASCRIPT_MODULES))  # type: ignore[arg-type]  # None bars the import.
     for package in PACKAGES[place]:
         _import_tree(package)
+    if place == "kernel":
+        from userland.shell.hot.rehearsal import rehearse
+
+        rehearse()
     for name in JAVASCRIPT_MODULES:
         del sys.modules[name]
     sys.modules.update(present)

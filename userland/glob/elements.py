@@ -70,9 +70,15 @@ def has_wildcards(pattern: str, extglob: bool = False) -> bool:
     return any(not isinstance(element, str) for element in parse(pattern, extglob))
 
 
+_STAR = (Star(),)
+_match_plain = re.compile(r"(\*?)([^*?[\\(]+)(\*?)").fullmatch
+
+
 @lru_cache(maxsize=512)
 def parse(pattern: str, extglob: bool, depth: int = 0) -> Elements:
     """Splits a pattern into elements. A bracket or group that never closes is literal text."""
+    if plain := _match_plain(pattern):
+        return (*_STAR[: len(plain[1])], *plain[2], *_STAR[: len(plain[3])])
     elements: list[Element] = []
     position = 0
     last_bracket, last_parenthesis = pattern.rfind("]"), pattern.rfind(")")

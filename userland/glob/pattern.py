@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import takewhile
+from typing import Any
 
 from userland.glob.elements import AnyOf, Element, Elements, Group, Star, parse
 
 _MAX_CHOICE_POINTS = 11
+_FOLDING = re.DOTALL | re.IGNORECASE
 _REPEATS = {"?": "?", "*": "*", "+": "+", "@": ""}
 
 
@@ -47,12 +49,12 @@ class Pattern:
         globstar: bool = False,
     ) -> None:
         self._elements = elements
-        self._flags = re.DOTALL | (re.IGNORECASE if ignore_case else 0)
+        self._flags = _FOLDING if ignore_case else re.DOTALL
         self._pathname = pathname
         self._globstar = globstar
         self._period = period
-        self._has_groups = any(isinstance(element, Group) for element in elements)
         self._shape = None if ignore_case or pathname else _fixed_shape(elements)
+        self._has_groups = not self._shape and Group in map(type, elements)
         self.literal = self._shape[1] if self._shape and not (self._shape[0] or self._shape[2]) else None
 
     @cached_property
@@ -232,11 +234,10 @@ _compile = lru_cache(maxsize=256)(re.compile)
 
 def _fixed_shape(elements: Elements) -> tuple[bool, str, bool] | None:
     """Recognises fixed text with an optional star at each end, which string methods can match."""
-    leading = bool(elements) and isinstance(elements[0], Star)
-    trailing = len(elements) > 1 and isinstance(elements[-1], Star)
-    middle = elements[leading : len(elements) - trailing]
-    characters = [element for element in middle if isinstance(element, str)]
-    return (leading, "".join(characters), trailing) if len(characters) == len(middle) else None
+    leading = bool(elements) and type(elements[0]) is Star
+    trailing = len(elements) > 1 and type(elements[-1]) is Star
+    middle: Any = elements[leading : len(elements) - trailing]
+    return (leading, "".join(middle), trailing) if {*map(type, middle)} <= {str} else None
 
 
 def _suits_regex(elements: Elements) -> bool:

@@ -24,6 +24,7 @@ _BASH_DIRECTIVE = re.compile(
     SPEC_PATTERN + r"[hjlLtz]*(?:\((?P<time>(?:[^()]|\([^()]*\))*)\)T|(?P<conversion>.?))", re.DOTALL
 )
 _GNU_DIRECTIVE = re.compile(SPEC_PATTERN + r"[hjlLtz]*(?P<conversion>.?)", re.DOTALL)
+_WIDTH = re.compile("-?[1-9][0-9]{0,3}|0").fullmatch, int
 _INTEGER = re.compile(r"[ \t-\r]*([-+]?)(?:0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([0-9]+))")
 
 
@@ -56,6 +57,8 @@ class _Invalid:
     message: str
 
 
+_Test = Callable[[str], object]
+_Conversion = Callable[[str], str | float]
 _Part = escapes.Unescaped | Spec | _Time | _Invalid
 
 
@@ -65,8 +68,8 @@ class _Format:
     arity: int
     template: str | None
     """For Python's `%` operator, which agrees with C on ASCII text and on plain decimal numbers."""
-    numbers: list[tuple[int, Callable[[str], object], Callable[[str], float]]]
-    """Each argument of one pass that is a number: its place, the test for a plain one, and its type."""
+    converted: list[tuple[int, _Test, _Conversion]]
+    """Each argument of one pass that is not for `%s`: its place, the test for a plain one, and its value."""
     padded: bool
 
 
@@ -89,7 +92,9 @@ def plain_layout(format: str) -> Layout | None:
     """For a format of strings and integers that Python's `%` operator can apply."""
     compiled = _compile(format, False)
     conversions = "".join(part.conversion for part in compiled.parts if isinstance(part, Spec))
-    if compiled.template is None or format[0] == "-" or "f" in conversions or not compiled.template.isascii():
+    if compiled.template is None or format[0] == "-" or not compiled.template.isascii():
+        return None
+    if len(conversions) != compiled.arity or conversions.strip("sdiouxX"):
         return None
     return Layout(compiled.template, conversions, compiled.padded)
 
@@ -105,7 +110,7 @@ def plainly_formatted(format: str, arguments: Sequence[str]) -> str | None:
     if not count or count % arity or (compiled.padded and not "".join(arguments).isascii()):
         return None
     values: list[str | float] = [*arguments]
-    for first, is_plain, convert in compiled.numbers:
+    for first, is_plain, convert in compiled.converted:
         if count == arity:
             if not is_plain(arguments[first]):
                 return None
@@ -129,12 +134,13 @@ def _compile(format: str, gnu: bool) -> _Format:
     parts.append(escapes.unescape(format[position:], dialect))
     specs = [part for part in parts if isinstance(part, Spec)]
     pieces = [_template_piece(part) for part in parts]
+    slots = [slot for spec in specs for slot in [_WIDTH] * (spec.width == STAR) + [_plain_argument(spec)]]
     return _Format(
         parts,
-        arity=len(specs),
+        arity=len(slots),
         template=None if None in pieces else "".join(filter(None, pieces)),
-        numbers=[(index, *_plain_number(spec)) for index, spec in enumerate(specs) if spec.conversion != "s"],
-        padded=any(spec.conversion == "s" and spec.template != "%s" for spec in specs),
+        converted=[(index, slot[0], slot[1]) for index, slot in enumerate(slots) if slot],
+        padded=any(spec.conversion in "sbqc" and _template_piece(spec) != "%s" for spec in specs),
     )
 
 
@@ -162,25 +168,43 @@ def _directive(match: re.Match[str], gnu: bool) -> _Part:
 def _template_piece(part: _Part) -> str | None:
     if isinstance(part, escapes.Unescaped):
         return None if part.incomplete else part.text.replace("%", "%%")
-    if not isinstance(part, Spec) or part.has_star:
+    if not isinstance(part, Spec) or part.precision == STAR:
         return None
-    if part.conversion in INTEGER_CONVERSIONS:
-        return part.template if part.precision < 0 and not part.flags.strip("-0") else None
-    return (
-        part.template if part.conversion == "s" or (part.conversion == "f" and part.precision < 15) else None
-    )
+    conversion, head = part.conversion, part.template[:-1]
+    if conversion in INTEGER_CONVERSIONS:
+        suits = part.precision < 0 and not part.flags.strip("-0")
+    elif conversion in "bqc":
+        suits, conversion = part.precision < 0, ".1s" if conversion == "c" else "s"
+    else:
+        suits = conversion == "s" or (conversion == "f" and part.precision < 15)
+    if part.width == STAR:
+        flags, point, precision = head.partition(".")
+        head = f"{flags}*{point}{precision}"
+    return head + conversion if suits else None
 
 
-def _plain_number(spec: Spec) -> tuple[Callable[[str], object], Callable[[str], float]]:
-    if spec.conversion != "f":
-        sign = "-?" if spec.conversion in "di" else ""
-        return re.compile(sign + "(?:0|[1-9][0-9]{0,17})").fullmatch, int
-    # A double prints the same as a long double unless it sits on a tie or shows over 15 digits.
-    places = 6 if spec.precision < 0 else spec.precision
+def _plain_argument(spec: Spec) -> tuple[_Test, _Conversion] | None:
+    match spec.conversion:
+        case "s":
+            return None
+        case "b":
+            return lambda text: "\\" not in text, str
+        case "q":
+            return str.isascii, backslash_quote
+        case "c":
+            return bool, str
+        case "f":
+            return _fits_a_double(spec.precision), float
+    return re.compile(("-?" if spec.conversion in "di" else "") + "(?:0|[1-9][0-9]{0,17})").fullmatch, int
+
+
+@lru_cache(maxsize=32)
+def _fits_a_double(precision: int) -> _Test:
+    """A double prints the same as a long double unless it sits on a tie or shows over 15 digits."""
+    if (places := 6 if precision < 0 else precision) >= 15:
+        return lambda text: False
     tie = rf"\d{{{places}}}50*\Z"
-    return re.compile(
-        rf"-?(?=.{{1,15}}\Z)\d{{1,{15 - places}}}(?:\.(?!{tie})\d*)?", re.ASCII
-    ).fullmatch, float
+    return re.compile(rf"-?(?=.{{1,15}}\Z)\d{{1,{15 - places}}}(?:\.(?!{tie})\d*)?", re.ASCII).fullmatch
 
 
 class _Run:
@@ -310,6 +334,8 @@ class _Run:
         text = self._next()
         if text.startswith(("'", '"')):
             text = str(_character_code(text))
+        if spec.conversion == "f" and _fits_a_double(spec.precision)(text):
+            return format_float(spec, float(text))
         from userland.printf.long_double import parse_long_double
 
         value, length = parse_long_double(text)

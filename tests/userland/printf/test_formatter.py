@@ -42,6 +42,15 @@ CASES = [
     *([f"%#{flag}{letter}|", *INTEGERS] for flag, letter in itertools.product(FLAGS, "oxX")),
     *([f"%{flag}{letter}|", *FLOATS] for flag, letter in itertools.product([*FLAGS, "#", ".2"], "feEgGa")),
     *([f"%{flag}{letter}|", *TEXTS] for flag, letter in itertools.product(["", "6", "-6", ".1"], "sqcb")),
+    *(
+        [f"%{flag}{letter}|", text]
+        for flag, letter, text in itertools.product(["", "6", "-06"], "qcb", [*TEXTS, ESCAPED[0]])
+    ),
+    *(
+        [f"%{flag}{letter}|", width, "12"]
+        for flag, width in itertools.product(["*", "-*", "0*", "*.1"], ["0", "5", "-5", "05", ""])
+        for letter in "sdxfbc"
+    ),
     *([text] for text in ESCAPED),
     *(["%b|%s\n", text, "next"] for text in ESCAPED),
     ["%s=%03d\n", "a", "1", "b", "20"],

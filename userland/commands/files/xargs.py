@@ -67,16 +67,9 @@ class _Jobs:
         task, program = self._task, executable.program
         if executable.prefix or self._slot_variable or not isinstance(program, CommandProgram):
             return False
-        if program.command.actor:
-            return program.acts(task, argv[1:])
-        try:
-            result = program.instant and program.instant(task, task.env, argv[1:], None)
-            if not result or (result[0] and not task.file(1).try_write(result[0])):
-                return False
-        except OSError:
-            return False
-        self.status = _FAILED if result[1] else self.status
-        return True
+        status = program.run_at_once(task, argv[1:])
+        self.status = _FAILED if status else self.status
+        return status is not None
 
     async def _announce(self, argv: list[str]) -> bool:
         task, line = self._task, " ".join(map(gnu_quote, argv))

@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from itertools import repeat
 from operator import add
 
 from kernel.files import check_gathered
@@ -14,12 +15,17 @@ from userland.options import Arguments, CommandError, Option
 from userland.streams import Inputs
 from userland.width import display_width
 
+_PRINTABLE = bytes(range(32, 127))
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 
 
-def _widths(texts: list[str]) -> list[int]:
+def _are_narrow(texts: list[str]) -> bool:
     whole = "".join(texts)
-    return list(map(len if whole.isascii() and whole.isprintable() else display_width, texts))
+    return whole.isascii() and not whole.encode().translate(None, _PRINTABLE)
+
+
+def _widths(texts: list[str]) -> list[int]:
+    return list(map(len if _are_narrow(texts) else display_width, texts))
 
 
 async def _fill(task: Task, entries: list[str], screen: int, across: bool) -> list[str]:
@@ -79,6 +85,8 @@ def _as_json(args: Arguments, names: list[str], rows: list[list[str]], shown: li
 def _pad(cells: list[str], width: int, right: bool, last: bool) -> list[str]:
     if last and not right:
         return cells
+    if not right and _are_narrow(cells):
+        return list(map(str.ljust, cells, repeat(width)))
     gaps = [" " * (width - own) for own in _widths(cells)]
     if not right:
         return list(map(add, cells, gaps))

@@ -100,8 +100,11 @@ class _Layout:
             self._wanted = [(-1, 0)]
             for number, side in enumerate((left, right)):
                 self._wanted += [(number, at) for at in range(len(side.fields)) if at != side.column]
+        self._plain = not (self._wanted or self._empty or left.column or right.column)
 
     def line(self, left: Fields | None, right: Fields | None) -> bytes:
+        if self._plain and left and right:
+            return self._joint.join(left + right[1:])
         a, b = self._left, self._right
         key = (right or [])[b : b + 1] if left is None else left[a : a + 1]
         left, right = left or [], right or []

@@ -48,14 +48,15 @@ def number_lines(
     block: bytes, label: bytes, first: int, step: int, on_empty: bytes | None
 ) -> tuple[bytes, int]:
     """The block with a `%d` label, or `on_empty`, before each line; and the next number."""
-    labelled = b"\n" + label
-    template = (b"\n" + block.removesuffix(b"\n").replace(b"%", b"%%")).replace(b"\n", labelled) + b"\n"
-    if on_empty is not None:
-        for _ in ("odd", "even"):  # Two empty lines in a row share a newline.
-            template = template.replace(labelled + b"\n", b"\n%b\n" % on_empty.replace(b"%", b"%%"))
-    total = template.count(labelled)
-    numbered = template % tuple(islice(count(first, step), total))
-    return numbered[1 : None if block.endswith(b"\n") else -1], first + step * total
+    lines = split_lines(block)
+    empty = 0 if on_empty is None else lines.count(b"")
+    numbers = tuple(islice(count(first, step), len(lines) - empty))
+    labels = ((b"\n" + label + b"\0") * len(numbers) % numbers).split(b"\0")[:-1]
+    if empty:
+        taken, blank = iter(labels), b"\n" + (on_empty or b"")
+        labels = [next(taken) if line else blank for line in lines]
+    numbered = interleave(labels, lines, len(lines))[1:] + b"\n" * block.endswith(b"\n")
+    return numbered, first + step * len(numbers)
 
 
 async def read_lines(reader: Reader, end: bytes = b"\n") -> list[bytes]:

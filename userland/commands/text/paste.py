@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from contextlib import ExitStack
-from itertools import chain, cycle, islice, repeat, zip_longest
+from itertools import chain, cycle, islice, repeat, starmap, zip_longest
 
 from kernel.task import Task
 from kernel.text import encode
@@ -45,6 +45,7 @@ async def _parallel(task: Task, queues: list[LineQueue], delimiters: list[bytes]
     uses = Counter(queues)
     gaps = [*islice(cycle(delimiters), len(queues) - 1), b""]
     template = b"".join(b"%b" + gap.replace(b"%", b"%%") for gap in gaps)
+    render = gaps[0].join if len(set(gaps[:-1])) == 1 else template.__mod__
     while True:
         for queue, times in uses.items():
             while len(queue.lines) < times and await queue.fill():
@@ -54,11 +55,11 @@ async def _parallel(task: Task, queues: list[LineQueue], delimiters: list[bytes]
             return
         rows = min(unfinished, default=1)
         taken = {
-            queue: iter([queue.lines.popleft() for _ in repeat(None, min(rows * times, len(queue.lines)))])
+            queue: starmap(queue.lines.popleft, repeat((), min(rows * times, len(queue.lines))))
             for queue, times in uses.items()
         }
         table = zip_longest(*[taken[queue] for queue in queues], fillvalue=b"")
-        await task.write(join_lines([template % row for row in table], end))
+        await task.write(join_lines([*map(render, table)], end))
 
 
 def _filter(args: Arguments, _: bool) -> Filter | None:

@@ -43,7 +43,7 @@ class Body:
         if self._calls >= steps.HOT:
             from userland.shell.hot.units import compile_body
 
-            self.step = compile_body(sh, self._node)
+            self.step = compile_body(sh.functions, self._node)
             return self.step(sh)
         if self._calls == 1:
             return compiler.compile_command(self._node, once=True)(sh)

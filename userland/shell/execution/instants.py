@@ -1,4 +1,4 @@
-"""Runs `echo`, `printf`, and commands and functions that have an instant form, with no task, no pipe and no copy of the shell.
+"""Runs `echo`, `printf` and whatever has an instant form with no task, no pipe and no copy of the shell.
 
 Their words are expanded under a seal, so nothing has happened if they must be run in the ordinary way after all.
 """
@@ -74,9 +74,10 @@ def _program(name: str, arguments: Code, fixed: bool) -> Producer:
     def produce(sh: Shell, data: bytes | None) -> Result | None:
         nonlocal seen, instant, change, last
         if name in sh.functions:
-            helper = sh.functions[name].body.helper
-            words = helper and arguments(sh)
-            return helper(sh, words, data) if helper and not sh.has_globs else None
+            if (helper := sh.functions[name].body.helper) is None:
+                return None
+            words = arguments(sh)
+            return None if sh.has_globs else helper(sh, words, data)
         view = sh.view = sh.view or sh.family.programs.view(sh)
         if view is not seen:
             program = view.programs.get(name)

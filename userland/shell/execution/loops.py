@@ -83,7 +83,7 @@ class _Loop:
     def _compile(self, sh: Shell) -> Turns:
         from userland.shell.hot.units import compile_turns
 
-        self._hot = compile_turns(sh, self._node, self._tested)
+        self._hot = compile_turns(sh.functions, self._node, self._tested)
         return self._hot
 
 

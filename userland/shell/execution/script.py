@@ -225,6 +225,7 @@ async def run_call(sh: Shell, text: str, cwd: str | None, env: Mapping[str, str]
             sh.hide(sh.scopes[-1], name)
             sh.values[name] = value
             sh.set_flags(name, EXPORT)
+        sh.environment()  # Kept from here on, and so not worked out again by each subshell.
         return await run_to_exit(sh, lambda sh: run_text(sh, text))
     except (OSError, ShellError) as failure:
         sh.warn(

@@ -212,7 +212,8 @@ def _indirect(parameter: Parameter, quoted: bool) -> Code:
 
     def run(sh: Shell) -> Any:
         if bare and type(target := sh.values.get(name)) is str and target.isidentifier() and target.isascii():
-            if type(value := sh.values.get(target)) is str or type(value) is int:
+            value = sh.values.get(target)
+            if type(value) is str or type(value) is int:
                 return str(value)
         with sh.expanding(label):
             return value_now(resolved(sh), sh)

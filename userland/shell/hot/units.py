@@ -1,7 +1,7 @@
 """The two things that are compiled whole: the turns of a loop, and the body of a function."""
 
 import ast
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Container, Iterator
 
 from userland.shell.execution import compiler
 from userland.shell.execution.loops import assign_carefully
@@ -66,18 +66,20 @@ else:
 """
 
 
-def compile_body(sh: Shell, body: tree.Node) -> Step:
-    writer = CommandWriter(sh.functions)
+def compile_body(functions: Container[str], body: tree.Node) -> Step:
+    writer = CommandWriter(functions)
     step: Step = define(statements(_BODY, BODY=writer.block_of(body, False)), writer.namespace)
     return step
 
 
-def compile_turns(sh: Shell, loop: tree.While | tree.For | tree.ArithmeticFor, tested: bool) -> Turns:
+def compile_turns(
+    functions: Container[str], loop: tree.While | tree.For | tree.ArithmeticFor, tested: bool
+) -> Turns:
     """Returns `run(sh, head, items, result)`, which goes on with a loop. Only one over `items` may be new.
 
     It returns the loop's status, or a negative outcome for the ordinary loop to deal with.
     """
-    writer = CommandWriter(sh.functions)
+    writer = CommandWriter(functions)
     if isinstance(loop, tree.For) and loop.keyword == "for":
         holes = {"ASSIGN": writer.shared(assign_carefully), "NODE": writer.shared(loop)}
         definition = statements(_ITEMS, NAME=loop.name, BODY=_turn(writer, loop.body, tested), **holes)

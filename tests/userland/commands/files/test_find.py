@@ -20,6 +20,7 @@ from tests.userland.twins import cases
         && find a -printf %z
     find d -type f -exec basename {} ';' && find d -name one.c -exec basename -a x {} +
         && find a -exec false {} +
+    find d -exec grep -q . {} ';' -exec wc -c {} ';' 2>/dev/null && find d -type f -exec cp {} {}.bak ';'
     find d -name '*.c' -execdir realpath {} ';' && find d/sub -execdir ls -d {} + && find a -exec missing ';'
     find d -name '*.c' -delete && find d -delete && find . -type d -empty -delete && find e -prune -delete
     find d -name sub -exec rm -r {} ';' && find a b.txt -print -quit && find a -fprint out -fprintf out '%s\n'

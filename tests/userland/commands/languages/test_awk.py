@@ -191,3 +191,22 @@ _STATEMENTS = st.one_of(
 async def test_inferred_types_change_no_result(same, statements):
     program = "{" + "; ".join(statements) + '; print x, (x < 5), (x == ""), y, (y < 5), a[1], $0 }'
     await same("gawk", program, stdin="10 abc 1e1\n0 3\n")
+
+
+_NUMBERS = st.sampled_from(
+    ["0", "1", "7", "010", "0.5", ".25", "3.", "1e3", "0x1f", "100000", "123456789012345", "9007199254740993"]
+)
+_FORMULAS = st.recursive(
+    _NUMBERS | _NUMBERS.map("-{}".format),
+    lambda inner: (
+        st.builds("{}{}{}".format, inner, st.sampled_from([" + ", " - ", "*", " / ", "%"]), inner)
+        | inner.map("({})".format)
+    ),
+    max_leaves=4,
+)
+
+
+@given(st.sampled_from(["print ", 'printf "%.2f 1\\n", ', 'printf "%s", ', "print 2^"]), _FORMULAS)
+async def test_a_formula_in_a_loop(sh, real, head, formula):
+    script = f"for _ in 1 2; do gawk 'BEGIN {{ {head}{formula} }}'; done"
+    assert (await sh(script)).out == real("bash", "-c", script).out

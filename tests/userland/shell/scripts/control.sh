@@ -161,3 +161,31 @@ for i in 1 2 3; do
   echo "$(count) $n $unset $(where) $(shown) $(fixed 2>/dev/null) $(printf 'x\ny\n' | first) $(all f) $(down 5)"
   echo "$(plain)"; set -a; echo "$(plain)"; set +a
 done
+#### Substitutions that only test and print
+larger() { if [ $1 -gt $2 ]; then echo $1; else echo $2; fi; }
+kind() { local name=$1; case $name in *.c) echo -n source; echo ;; *) [[ $name == .* ]] || return 3; echo hidden ;; esac; }
+fib() { if (($1 < 2)); then echo $1; return; fi; echo $(($(fib $(($1 - 1))) + $(fib $(($1 - 2))))); }
+broken() { echo a; [ x -gt 1 ]; printf -v kept b; echo $? $kept; }
+matches() { [[ $1 =~ (b+) ]] && echo ${BASH_REMATCH[1]}; }
+leaves() { echo "${missing:?gone}"; echo after; }
+touch f; n=0
+for i in 1 2 3; do
+  echo "$(larger $i 2) $(kind a.c) $(kind .a) $(fib 7) $(broken 2>&1 | wc -l) $(broken) $kept $(matches abbc) $BASH_REMATCH"
+  x=$(kind b); echo "$? $x $_"; false | true; x=$(false; echo $? $_; false); echo "$? $x"; x=$(leaves); echo "$? $x"
+  echo "$([ -f f ] && echo f* || echo no) $(((n++)); echo $n) $n $(true && return 2>/dev/null; echo $?)"
+  echo "$([ -p /dev/stdout ] && echo pipe) $(: && echo $((1 / 0)))"; kind c | cat; echo "${PIPESTATUS[*]}"
+done
+#### Substitutions that test their own descriptors
+input() { if [ -p $1 ]; then echo pipe; elif [ -f $1 ]; then echo file; else echo other; fi; }
+: > log
+for i in 1 2 3; do
+  { echo "$(input /dev/stdin) $(input /dev/stderr) $(echo | input /dev/stdin)"; } < log 2> log
+  { echo | input /dev/stdout; } > log; cat log
+done
+#### Functions that only test and print, under errexit
+two() { echo a; false; echo b; }
+set -e
+for i in 1 2 3; do
+  echo "$(two) $(false; echo c)"; two | cat; if two | cat; then :; fi
+  shopt -s inherit_errexit; echo "$(two) $(false; echo c)"; shopt -u inherit_errexit
+done

@@ -5,6 +5,7 @@ from stat import S_IFDIR
 from kernel import runtimes
 from kernel.files import WRITE, BytesFile
 from kernel.text import encode
+from userland.command import CommandProgram
 from userland.commands.files.find.predicates import Builder
 from userland.commands.files.find.search import Node, Quit, Search
 from userland.commands.files.xargs import MAX_COMMAND
@@ -141,12 +142,17 @@ class _Runner:
     async def _run(self, argv: list[str], directory: str) -> bool:
         report, task = self._search.report, self._search.report.task
         await report.flush()
+        if task.due():
+            await task.pause()
+        known = self._executable if "/" not in argv[0] and argv[0] == self._template[0] else None
+        own = known.program if known and not (directory or known.prefix) else None
+        if isinstance(own, CommandProgram) and (status := own.run_at_once(task, argv[1:])) is not None:
+            return status == 0
         child = task.fork(argv, fds={**task.fds, 0: BytesFile(b"")} if self._asks else None)
         try:
             if directory:
                 await child.fs.chdir(directory)
-            if not self._executable or "/" in argv[0] or argv[0] != self._template[0]:
-                self._executable = await runtimes.find(child, argv[0])
+            self._executable = known or await runtimes.find(child, argv[0])
         except BaseException as failure:
             child.exit(1)
             if not isinstance(failure, OSError):
@@ -157,8 +163,6 @@ class _Runner:
         status = await child.start(self._executable.program).wait()
         if child.killed_by:
             await report.fail(f"{locale_quote(argv[0])} terminated by signal {child.killed_by}")
-        if task.due():
-            await task.pause()
         return status == 0
 
 

@@ -199,6 +199,12 @@ def _tolower(context: Context, subject: Node) -> Typed:
     return Typed(py.choose(is_odd, py.call("builtin_tolower", again), py.method(again, "lower")), Kind.STRING)
 
 
+def _toupper(context: Context, subject: Node) -> Typed:
+    first, again = context.reusable(context.text(subject))
+    usual = py.method(first, "isascii")
+    return Typed(py.choose(usual, py.method(again, "upper"), py.call("builtin_toupper", again)), Kind.STRING)
+
+
 def _typeof(context: Context, subject: Node) -> Typed:
     if isinstance(subject, s.Field) and subject.constant != 0:
         first, again = context.reusable(context.number(subject.index))
@@ -217,6 +223,7 @@ _INLINE: dict[str, Callable[..., Typed | None]] = {
     "gsub": _substitution(everywhere=True),
     "sprintf": sprintf,
     "tolower": _tolower,
+    "toupper": _toupper,
     "typeof": _typeof,
 }
 """Each gives None to leave the call to the general function."""

@@ -23,7 +23,7 @@ DEPTH = "depth"
 
 
 def _number(context: Context, node: s.Number) -> Typed:
-    if node.value.is_integer() and abs(node.value) < 1 << 30:
+    if node.value.is_integer() and abs(node.value) < 1 << 30 and repr(node.value) != "-0.0":
         return Typed(py.constant(int(node.value)), Kind.INT)
     return Typed(py.constant(node.value), Kind.WHOLE if node.value.is_integer() else Kind.NUMBER)
 
@@ -62,7 +62,10 @@ def _unary(context: Context, node: s.Unary) -> Typed:
         return Typed(py.negation(condition(context, node.operand)), Kind.BOOL)
     operand = context.compile(node.operand).number()
     sign = ast.USub() if node.operator == "-" else ast.UAdd()
-    return Typed(ast.UnaryOp(sign, operand.node), max(operand.kind or Kind.WHOLE, Kind.INT))
+    kind = max(operand.kind or Kind.WHOLE, Kind.INT)
+    if kind is Kind.INT and not (py.is_constant(operand.node) and operand.node.value):
+        return Typed(ast.UnaryOp(sign, operand.to(Kind.WHOLE)), Kind.WHOLE)  # An int has no negative zero.
+    return Typed(ast.UnaryOp(sign, operand.node), kind)
 
 
 def arithmetic(context: Context, operator: str, left: Typed, right: Typed) -> Typed:

@@ -8,7 +8,7 @@ from typing import AnyStr
 from kernel.text import decode, encode
 from userland import regex
 from userland.commands.search.sed.script import CaseChange, Expression, Replacement, Substitution
-from userland.commands.search.sed.substitute import expander
+from userland.commands.search.sed.substitute import Expand, expander
 from userland.regex.analysis import flatten, width
 from userland.regex.emit import Emitter
 from userland.regex.lines import LineFinder, Span, has_long_line, line_finder
@@ -185,16 +185,29 @@ def _replacer_by(own: regex.Regex, tree: Node, parts: Replacement, prefix: str, 
     on_bytes: Callable[[], re.Pattern[bytes]] = cache(lambda: own.build(tree, encode(suffix), True, prefix))
     text_parts = [part for part in parts if not isinstance(part, CaseChange)]
     byte_parts = [encode(part) if isinstance(part, str) else part for part in text_parts]
+    used = [part for part in parts if isinstance(part, int)]
     expand = expander(parts) if len(text_parts) < len(parts) else None
 
     def substitute(block: bytes) -> bytes:
         if expand:
-            return encode(on_text(block.isascii()).sub(expand, own.decode(block)))
+            return encode(on_text(block.isascii()).sub(_remembering(expand, used), own.decode(block)))
         if own.bytewise or block.isascii():
             return _replace(on_bytes(), byte_parts, block)
         return encode(_replace(on_text(False), text_parts, decode(block)))
 
     return substitute
+
+
+def _remembering(expand: Expand, groups: list[int]) -> Expand:
+    """A change of case is slow, and the words or letters of one block repeat."""
+    known: dict[object, str] = {}
+
+    def recall(found: re.Match[str]) -> str:
+        if (text := known.get(key := found.group(*groups))) is None:
+            text = known[key] = expand(found)
+        return text
+
+    return recall
 
 
 def _replace(pattern: re.Pattern[AnyStr], parts: list[AnyStr | int], subject: AnyStr) -> AnyStr:
