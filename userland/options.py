@@ -71,7 +71,9 @@ class Arguments:
 
     def last_of(self, *keys: str) -> str | None:
         """Which of these options came last, for those that override each other."""
-        return next((key for key, _ in reversed(self.given) if key in keys), None)
+        if self._last.keys().isdisjoint(keys):
+            return None
+        return next(key for key, _ in reversed(self.given) if key in keys)
 
 
 class Parser:

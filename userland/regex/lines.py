@@ -12,7 +12,7 @@ from kernel.text import decode, encode
 from userland.regex import analysis
 from userland.regex.compiled import Matcher, Regex, compile
 from userland.regex.emit import Emitter
-from userland.regex.probes import Plan, plans
+from userland.regex.probes import Plan, plan_by_sets, plans
 from userland.regex.syntax import (
     BYTES,
     CAUTIOUS,
@@ -42,6 +42,8 @@ _TINY = 256
 """In a block of fewer bytes than this, planning would cost more than it saves."""
 _SMALL = 4 * _SAMPLE
 """In a block of fewer bytes than this, finding a plain word is quicker than compiling anything."""
+_LARGE = 4 * _SMALL
+"""From this size on, a plan that translates the block repays its making."""
 _is_plain_word = re.compile(r"[\w /:=,@%#<>~!&;'\"-]+", re.ASCII).fullmatch
 
 
@@ -65,6 +67,7 @@ class LineFinder:
             self.warnings = self.regex.warnings
         self._blockwise = self._whole_lines is None and terminator == b"\n"
         self._plans: dict[bool, list[Plan]] = {}
+        self._by_sets: dict[bool, Plan | None] = {}
 
     @cached_property
     def regex(self) -> Regex:
@@ -88,7 +91,7 @@ class LineFinder:
         self = self._suited_to(block)
         plan = self._plan(block)
         if plan and plan.decisive:
-            haystack = self._haystack(block)
+            haystack = plan.haystack(block)
             return any(each.search(haystack) for each in plan.passes)
         if plan and not self._dense(block, plan):
             return bool(self._by_plan(block, plan))
@@ -98,7 +101,7 @@ class LineFinder:
         self = self._suited_to(block)
         plan = self._plan(block)
         if plan and plan.decisive and len(plan.passes) == 1:
-            return len(plan.passes[0].findall(self._haystack(block)))
+            return len(plan.passes[0].findall(plan.haystack(block)))
         if self._by_line_starts(block, plan) or (plan and not self._dense(block, plan)):
             return self.select(block).count(10)
         if self._on_bytes(block):
@@ -116,7 +119,7 @@ class LineFinder:
         if plan and not self._dense(block, plan):
             if len(plan.passes) > 1 or (invert and not plan.decisive):
                 return _gathered(block, self._by_plan(block, plan), invert)
-            found = _selected(plan.passes[0], self._haystack(block), block, invert)
+            found = _selected(plan.passes[0], plan.haystack(block), block, invert)
             if plan.decisive or not found:
                 return found
             return self._select_whole(found, False) if self._anchored_plainly else self._filter(found, False)
@@ -161,7 +164,7 @@ class LineFinder:
         if not (plan and plan.decisive and len(plan.passes) == 1):
             spans = self.spans(block)
             return lambda offset: spans[at] if (at := bisect_left(spans, (offset,))) < len(spans) else None
-        search, haystack = plan.passes[0].search, self._haystack(block)
+        search, haystack = plan.passes[0].search, plan.haystack(block)
 
         def seek(offset: int) -> Span | None:
             found = search(haystack, offset)
@@ -220,12 +223,9 @@ class LineFinder:
         searches = [re.compile(re.escape(needle)).search for needle in needles]
         if len(searches) == 1 and not self.regex.folds:
             return searches[0]
-        return lambda text: any(map(call, searches, repeat(self._haystack(text))))
+        return lambda text: any(map(call, searches, repeat(candidates[0].haystack(text))))
 
     # Passes that start with a literal.
-
-    def _haystack(self, block: bytes) -> bytes:
-        return block.lower() if self.regex.folds else block
 
     def _plan(self, block: bytes) -> Plan | None:
         if not self._blockwise or len(block) < _TINY:
@@ -233,20 +233,27 @@ class LineFinder:
         narrow = self._bytewise or block.isascii()
         if (candidates := self._plans.get(narrow)) is None:
             candidates = self._plans[narrow] = plans(self.regex, narrow)
+        if not candidates and len(block) >= _LARGE and not self._anchored:
+            return self._plan_by_sets(block, narrow)
         if len(candidates) < 2 or len(block) < _SMALL:
             return candidates[0] if candidates else None
-        sample = self._haystack(block[:_SAMPLE])
-        return min(candidates, key=lambda plan: plan.cost(sample))
+        return min(candidates, key=lambda plan: plan.cost(block[:_SAMPLE]))
+
+    def _plan_by_sets(self, block: bytes, narrow: bool) -> Plan | None:
+        if narrow not in self._by_sets:
+            self._by_sets[narrow] = plan_by_sets(self.regex, narrow)
+        plan = self._by_sets[narrow]
+        return plan if plan and (plan.decisive or not self._dense(block, plan, 0.06)) else None
 
     def _dense(self, block: bytes, plan: Plan, share: float = 0.4) -> bool:
         """Whether the plan finds so many lines that looking at every line is quicker."""
         if len(block) < _SMALL:
             return False
-        sample = self._haystack(block[:_SAMPLE])
+        sample = plan.haystack(block[:_SAMPLE])
         return sum([len(each.findall(sample)) for each in plan.passes]) > share * sample.count(10)
 
     def _by_plan(self, block: bytes, plan: Plan) -> list[Span]:
-        haystack = self._haystack(block)
+        haystack = plan.haystack(block)
         if len(plan.passes) == 1:
             spans = _lines_of(plan.passes[0], haystack)
         else:

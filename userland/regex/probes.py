@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kernel.text import encode
+from userland.regex.alphabet import BEYOND_ASCII, narrowed
 from userland.regex.analysis import flatten, on_bytes
 from userland.regex.classes import case_variants
 from userland.regex.compiled import Regex
@@ -43,12 +44,14 @@ class _Cut:
 class Plan:
     """Passes that between them find every matching line. Each match runs to the end of its line."""
 
-    def __init__(self, regex: Regex, cuts: list[_Cut], ascii_subject: bool) -> None:
-        self._regex = regex
+    def __init__(self, regex: Regex, cuts: list[_Cut], ascii_subject: bool, table: bytes = b"") -> None:
+        self._regex, self._table = regex, table
         self.needles = [encode(cut.literal) for cut in cuts]
         self.decisive = True
         """Whether every line that a pass finds does match."""
-        self.literal = not regex.folds and all(cut.exact and not (cut.before or cut.after) for cut in cuts)
+        self.literal = not (regex.folds or table) and all(
+            cut.exact and not (cut.before or cut.after) for cut in cuts
+        )
         """Whether a line matches just when it holds one of the needles."""
         self._trees = [self._probe(cut, ascii_subject) for cut in cuts]
 
@@ -67,6 +70,10 @@ class Plan:
         check: list[Node] = [Special(Sequence(behind + literal), "<=")] if behind else []
         return Sequence(literal + check + cut.after[:ahead])
 
+    def haystack(self, block: bytes) -> bytes:
+        """What the passes search, which is laid out as the block is."""
+        return block.translate(self._table) if self._table else block.lower() if self._regex.folds else block
+
     @cached_property
     def passes(self) -> list[re.Pattern[bytes]]:
         """The first group of each is all of its match."""
@@ -74,6 +81,7 @@ class Plan:
 
     def cost(self, sample: bytes) -> float:
         """Roughly, in nanoseconds, what the passes spend on this text."""
+        sample = self.haystack(sample)
         return sum(
             len(sample) / 3 + 8 * sample.count(each[0]) + 60 * sample.count(each) for each in self.needles
         )
@@ -115,7 +123,7 @@ def _cuts(before: list[Node], parts: list[Node], after: list[Node], exact: bool 
 
 
 def plans(regex: Regex, ascii_subject: bool) -> list[Plan]:
-    """The likeliest first. If `regex.folds`, they search text whose ASCII letters have been lowered."""
+    """The likeliest first."""
     nodes = descendants(regex.test_tree)
     ways = _cuts([], flatten(regex.test_tree), [])[:_MAX_PLANS]
     folding = {node.fold for node in nodes if isinstance(node, Char)}
@@ -129,6 +137,14 @@ def plans(regex: Regex, ascii_subject: bool) -> list[Plan]:
         ways = [[_Cut([], cut.literal, [], exact=False) for cut in way] for way in ways]
     result = [Plan(regex, way, ascii_subject) for way in ways]
     return sorted(result, key=lambda plan: not (plan.decisive and min(map(len, plan.needles)) > 2))
+
+
+def plan_by_sets(regex: Regex, ascii_subject: bool) -> Plan | None:
+    """For an expression with no literal. Lines that are not ASCII are often few, and then each gets a look."""
+    found = None if regex.explosive else narrowed(regex, ascii_subject)
+    ways = _cuts([], flatten(found[0]), []) if found else []
+    others = [] if ascii_subject else [_Cut([], BEYOND_ASCII, [], exact=False)]
+    return Plan(regex, ways[0] + others, True, found[1]) if found and ways else None
 
 
 def _minds_case(node: Set) -> bool:

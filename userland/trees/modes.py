@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 ALL = 0o7777
 SET_IDS = 0o6000
@@ -44,6 +45,7 @@ class ModeChange:
         return mode
 
 
+@lru_cache(maxsize=64)
 def parse_mode(text: str) -> ModeChange | None:
     """`None` if `text` is not a mode."""
     if re.fullmatch("[0-7]+", text):

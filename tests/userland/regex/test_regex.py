@@ -101,6 +101,30 @@ def test_matches_are_leftmost_and_longest():
             )
 
 
+def test_an_expression_of_sets_finds_the_same_lines_in_a_large_block(effort):
+    rng = random.Random(3)
+    sets = ["[0-9]", "[a-c]", "[A-C]", "[^a-c]", "[b-x]", ".", r"\w", r"\s", "[é1]", "([0-9]|[A-C] )"]
+    for _ in range(120 * effort):
+        parts = [
+            rng.choice(sets) + rng.choice(["", "", "+", "*", "?", "{3}", "{2,}", "{2,4}"]) for _ in "abc"
+        ]
+        parts[0] = rng.choice(["", "", r"\b"]) + parts[0]
+        pattern = "".join(parts[: rng.randint(1, 3)]) + rng.choice(["", "", "$", r"\b", "|^[0-9]{2}"])
+        alphabet = rng.choice(
+            ["abcxyz1A \0", "xyz" * 9 + "abAB12 ", "xyz-" * 5 + "aA1é", "xyz-" * 9 + "aA1é\u2003"]
+        )
+        lines = ["".join(rng.choices(alphabet, k=rng.randrange(9))) for _ in range(150)]
+        block = "".join(line + "\n" for line in lines).encode() * 80
+        search, finder = re.compile(pattern).search, line_finder((pattern,), Syntax.EXTENDED, 0)
+        for invert in (False, True):
+            chosen = "".join(line + "\n" for line in lines if bool(search(line)) != invert).encode() * 80
+            assert finder.select(block, invert) == chosen, pattern
+            assert b"".join(block[a:b] for a, b in finder.spans(block, invert)) == chosen, pattern
+        assert finder.count(block) == len(finder.indexes(block)) == len(lines) * 80 - chosen.count(10), (
+            pattern
+        )
+
+
 def test_every_route_through_a_block_finds_the_same_lines():
     rng = random.Random(2)
     for _ in range(150):
