@@ -11,7 +11,7 @@ from typing import AnyStr
 from kernel.text import decode, encode
 from userland.regex import analysis
 from userland.regex.compiled import Matcher, Regex, compile
-from userland.regex.emit import Emitter
+from userland.regex.leaps import leaping
 from userland.regex.probes import Plan, plan_by_sets, plans
 from userland.regex.syntax import (
     BYTES,
@@ -27,9 +27,7 @@ from userland.regex.syntax import (
     Char,
     Edge,
     Node,
-    Repeat,
     Sequence,
-    Set,
     Syntax,
     descendants,
 )
@@ -201,18 +199,7 @@ class LineFinder:
 
     @cached_property
     def _leaping(self) -> re.Pattern[bytes] | None:
-        """For an expression like `[0-9]+:...`: goes from one `:` to the next, and only then back over the digits.
-
-        Its one group is a match, or empty. `re` would otherwise make an attempt at every digit.
-        """
-        regex = self.regex
-        match analysis.flatten(regex.tree):
-            case [Repeat(Set() as run, _, None, ""), Char(char, False), *_] if " " <= char <= "~":
-                member, stop = Emitter(True, True, regex.flags).emit(run), re.escape(char)
-                if regex.direct and not regex.groups and not re.match(encode(member), encode(char)):
-                    after = encode(f")|[^{stop}]*+{stop}?")
-                    return regex.build(regex.tree, after, True, f"(?>[^{stop}]*(?<!{member})|)(")
-        return None
+        return leaping(self.regex)
 
     @cached_property
     def screen(self) -> Callable[[bytes], object] | None:

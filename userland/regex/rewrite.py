@@ -1,5 +1,6 @@
 """Rewrites expression trees into equivalent ones that `re` searches faster."""
 
+from dataclasses import replace
 from itertools import groupby, takewhile
 
 from userland.regex.analysis import flatten, literal, width
@@ -100,6 +101,28 @@ def expose_start(node: Node) -> Node:
             return Group(expose_start(body), index)
         case Repeat(Char() | Set() as body, least, most, manner) if least:
             return Sequence([body, Repeat(body, least - 1, most and most - 1, manner)])
+    return node
+
+
+def ungrouped(node: Node) -> Node:
+    """For when only the whole match is wanted. A leading `(ab){3}` is also written as `ab(ab){2}`."""
+    parts = [_without_groups(part) for part in flatten(node)]
+    match parts:
+        case [Repeat(Sequence() as body, least, most, ""), *rest] if least and width(body)[0]:
+            return Sequence([*flatten(body), Repeat(body, least - 1, most and most - 1), *rest])
+    return Sequence(parts)
+
+
+def _without_groups(node: Node) -> Node:
+    match node:
+        case Group(body, _):
+            return _without_groups(body)
+        case Sequence(items):
+            return Sequence([*map(_without_groups, items)])
+        case Choice(branches):
+            return Choice([*map(_without_groups, branches)])
+        case Repeat() | Special():
+            return replace(node, body=_without_groups(node.body))
     return node
 
 

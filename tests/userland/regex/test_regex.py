@@ -142,3 +142,18 @@ def test_every_route_through_a_block_finds_the_same_lines():
             pattern
         )
         assert len(finder.select(block, invert=True)) == len(block) - len(selected), pattern
+
+
+def test_leaping_finds_the_matches_that_a_plain_search_does(effort):
+    rng = random.Random(4)
+    for _ in range(300 * effort):
+        run = rng.choice(["[0-9]", "[0-9a]", "[0-9.]"]) + rng.choice(["+", "*", "?", "{2}", "{1,3}", "{2,}"])
+        shape = rng.choice(
+            [r"R\.", r"R\.R", r"(R\.){2}R", r"(R)(\.a?){1,2}", r"(R\.)+", r"1?R(?=\.a)", r"R(?=a)"]
+        )
+        pattern = shape.replace("R", run)
+        text = "".join(rng.choices("0123..a \n", k=300)) + "\n"
+        finder = line_finder((pattern,), Syntax.PERL, 0)
+        if not (finder.regex.nullable or finder.regex.explosive):
+            expected = [found[0].encode() for found in re.finditer(pattern, text)]
+            assert finder.parts(text.encode()) == expected, pattern

@@ -93,6 +93,7 @@ foo latin
 -E -F a a
 -A x a a
 --label=in -H one -
+-vnz one a -
 """
 
 
@@ -106,7 +107,16 @@ async def test_context_and_numbers_carry_across_blocks(same):
     words = ["ab", "cd", "é", "12", "x" * 60, "y" * 200]
     text = "".join(" ".join(rng.choices(words, k=rng.randrange(5))) + "\n" for _ in range(6000))
     await same("grep", "-c", "", "f", files={"f": text})
-    for options in ("-nb -C3 '12 12 12'", "-n 'cd é'", "-vn -B2 y", "-c ' '", "-on '^é.'", "-m900 -A2 ab"):
+    for options in (
+        "-nb -C3 '12 12 12'",
+        "-n 'cd é'",
+        "-vn -B2 y",
+        "-vnH ab",
+        "-vn ''",
+        "-c ' '",
+        "-on '^é.'",
+        "-m900 -A2 ab",
+    ):
         await same("grep", *shlex.split(options), "f")
 
 

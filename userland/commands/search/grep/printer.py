@@ -99,11 +99,10 @@ class Printer:
             self.pieces.append(lines)
 
     def numbered(self, fields: list[int | bytes]) -> None:
-        """Prints selected lines that need no prefix but the name. Each comes after its number."""
+        """Prints selected lines that need no prefix but the name. Each comes, unterminated, after its number."""
         separator = self.layout.separators[1]
-        template = (
-            self.name_field(separator).replace(b"%", b"%%") + b"%d" + separator.replace(b"%", b"%%") + b"%b"
-        )
+        name, between = (text.replace(b"%", b"%%") for text in (self.name_field(separator), separator))
+        template = name + b"%d" + between + b"%b" + self.finder.terminator
         self.pieces.append(template * (len(fields) // 2) % tuple(fields))
 
     def context(self, number: int, offset: int, lines: list[bytes]) -> None:

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from itertools import compress, count
 
 from userland.commands.search.grep.printer import Printer
 from userland.regex.lines import Span
@@ -46,11 +47,10 @@ class Scanner:
             self.count += self._finder.occurs(block)
             self.offset += len(block)
             return self.count
-        count = self._finder.count(block)
+        found = self._finder.count(block)
         if self._printer.invert:
-            count = block.count(self._terminator) - count
-        count = min(count, self._extent.most - self.count)
-        self.count += count
+            found = block.count(self._terminator) - found
+        self.count = min(self.count + found, self._extent.most)
         self.offset += len(block)
         return self.count
 
@@ -60,15 +60,20 @@ class Scanner:
         if alone and not layout.numbers and extent.most == sys.maxsize and self._feed_whole(block):
             self.offset += len(block)
             return
+        if self._uncounted:
+            self._number += self._uncounted.count(self._terminator)
+        self._counted = 0
+        numbered = alone and layout.numbers and printer.whole_lines
+        if numbered and printer.invert and extent.most == sys.maxsize:
+            self._feed_numbered_rest(block)
+            self.offset += len(block)
+            return
         spans = self._finder.spans(block, printer.invert)
         if len(spans) >= (wanted := extent.most - self.count) > 0:
             self.unused = block[spans[wanted - 1][1] :]
         del spans[wanted:]
         self.count += len(spans)
-        if self._uncounted:
-            self._number += self._uncounted.count(self._terminator)
-        self._counted = 0
-        if alone and layout.numbers and printer.whole_lines:
+        if numbered:
             self._feed_numbered(block, spans)
         else:
             self._feed_with_context(block, spans)
@@ -100,11 +105,25 @@ class Scanner:
             number += block.count(terminator, counted, start)
             counted = start
             fields.append(number)
-            fields.append(block[start:end])
+            fields.append(block[start : end - 1])
         if fields:
             self._printer.start_group()
             self._printer.numbered(fields)
         self._number, self._uncounted = number, block[counted:]
+
+    def _feed_numbered_rest(self, block: bytes) -> None:
+        """The lines that do not match are usually most, so they are taken from a list of all."""
+        lines = block[:-1].split(self._terminator)
+        kept = [True] * len(lines)
+        for index in self._finder.indexes(block):
+            kept[index] = False
+        if total := kept.count(True):
+            fields: list[int | bytes] = [0] * (2 * total)
+            fields[::2], fields[1::2] = compress(count(self._number), kept), compress(lines, kept)
+            self._printer.start_group()
+            self._printer.numbered(fields)
+        self.count += total
+        self._number, self._uncounted = self._number + len(lines), b""
 
     def _feed_with_context(self, block: bytes, spans: list[Span]) -> None:
         printer, extent, shift = self._printer, self._extent, len(self._held)

@@ -119,11 +119,13 @@ def _by_pattern(own: regex.Regex, command: Substitution) -> Bulk | None:
     parts = command.replacement
     tree = own.tree if parts else _without_empty_match(own.tree)
     if isinstance(tree, Sequence) and tree.items[:1] == [_START]:
-        # `re` finds a newline far sooner than it finds `^`, so each line is given its terminator in front.
         tree, parts = _captured(Sequence(tree.items[1:]), parts)
-        substitute = _replacer(own, tree, ("\n", *parts), prefix="\n")
-        return lambda block: substitute(b"\n" + block[:-1])[1:] + b"\n"
+        return _from_newlines(_replacer(own, tree, ("\n", *parts), prefix="\n"))
     tree, parts = _captured(tree, parts)
+    if _is_last_field(tree) and not any(isinstance(part, CaseChange) for part in parts):
+        # There is only one place for a match, and `.*` comes to it from the right.
+        later = [part + 1 if isinstance(part, int) else part for part in parts]
+        return _from_newlines(_replacer(own, tree, (1, *later), prefix="(\n.*)"))
     if flatten(tree)[-1:] == [_END] and width(tree)[0] and not splits_lines(command):
         return _where_lines_end(own, tree, _replacer(own, tree, parts))
     if command.every or (flatten(tree)[-1:] == [_END] and width(tree)[0]):
@@ -132,6 +134,19 @@ def _by_pattern(own: regex.Regex, command: Substitution) -> Bulk | None:
     rest = sum(isinstance(node, Group) for node in descendants(tree)) + 1
     reset = [CaseChange("")] * any(isinstance(part, CaseChange) for part in parts)
     return _replacer(own, tree, (*parts, *reset, rest), suffix="(.*\n)")
+
+
+def _from_newlines(substitute: Bulk) -> Bulk:
+    """`re` finds a newline far sooner than it finds `^`, so each line is given its terminator in front."""
+    return lambda block: substitute(b"\n" + block[:-1])[1:] + b"\n"
+
+
+def _is_last_field(tree: Node) -> bool:
+    """As `/[^/]*$` is."""
+    match flatten(tree):
+        case [Char(char, False), Repeat(Set(ranges, (), True, False), _, None), Anchor(Edge.LINE_END)]:
+            return any(low <= ord(char) <= high for low, high in ranges)
+    return False
 
 
 def _where_lines_end(own: regex.Regex, tree: Node, substitute: Bulk) -> Bulk:

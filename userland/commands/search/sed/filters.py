@@ -19,7 +19,21 @@ Selector = Callable[[State, bytes], list[int]]
 
 
 def block_filter(statements: list[Statement], quiet: bool) -> Filter | None:
+    if quiet and len(statements) > 1 and all(searches := [*map(_printing_search, statements)]):
+        return partial(_each_finding, [*filter(None, searches)])
     return _chain(statements, 0, len(statements), printing=quiet, numbered=True)
+
+
+def _printing_search(statement: Statement) -> LineFinder | None:
+    """For `/expression/p`."""
+    expression = statement.first and statement.first.expression
+    plain = statement.letter == "p" and not (statement.second or statement.negated)
+    return finder_for(expression) if plain and expression and expression.text else None
+
+
+def _each_finding(finders: list[LineFinder], state: State, block: bytes) -> bytes:
+    spans = sorted(chain.from_iterable([finder.spans(block) for finder in finders]))
+    return b"".join([block[start:end] for start, end in spans])
 
 
 def _chain(
