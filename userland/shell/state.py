@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import Awaitable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager
@@ -29,13 +30,14 @@ from userland.shell.syntax import tree
 from userland.shell.syntax.printer import function_text
 from userland.shell.variables.startup import define_variables
 from userland.shell.variables.store import SEALED, Variables
-from userland.shell.variables.values import Key
+from userland.shell.variables.values import ASSOCIATIVE, Key
 
 T = TypeVar("T")
 TURNS_BETWEEN_CLOCK_CHECKS = 64
 _SLOW_TURNS = 0.05
 """Seconds past the time slice which show that commands are slow, so the clock is read after each."""
 _BLOCKING_SECONDS = 1.0
+_expands_to_itself = re.compile(r"[\w.,:/+=-]+").fullmatch
 _NO_COMMAND = tree.Simple(0, [], [], [])
 
 
@@ -287,6 +289,8 @@ class Shell(Variables):
         return evaluate(self, expression)
 
     def key(self, name: str, subscript: str) -> Key:
+        if self.flags.get(name) == ASSOCIATIVE and _expands_to_itself(subscript):
+            return subscript
         code = immediate_key_code(name, subscript)
         if subscript.isdigit() or type(self.values.get(subscript)) is int:
             return code(self)

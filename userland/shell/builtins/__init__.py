@@ -82,7 +82,7 @@ BUILTINS = {
 }
 _SPECIAL = ". : break continue eval exec exit export readonly return set shift source times trap unset"
 SPECIAL = frozenset(_SPECIAL.split())
-_INLINED = ": [ break continue echo false local printf pwd read return shift test true"
+_INLINED = ": [ break continue echo false let local printf pwd read return shift test true"
 INLINED = frozenset(_INLINED.split())
 """Quick steps do the work of these themselves."""
 

@@ -26,8 +26,9 @@ class Piece:
 
     The other fields say what more is known, for those who can use it: its fixed value; the variable, the
     positional parameter or the arithmetic that is all of it; code for its value as an `int`; the pieces that it
-    joins, or its texts and the names of variables in turn; the one scalar piece that it splits into fields; or
-    a variable, with the function that gives the piece's value when the variable holds ASCII text.
+    joins, or its texts and the names of variables in turn; the one scalar piece that it splits into fields;
+    a variable, with the function that gives the piece's value when the variable holds ASCII text; or the array
+    and the subscript of an element.
     """
 
     code: Code
@@ -42,6 +43,7 @@ class Piece:
     template: list[str] | None = None
     unsplit: Piece | None = None
     change: tuple[str, Callable[[str], str]] | None = None
+    element: tuple[str, str] | None = None
 
 
 def constant(value: object) -> Code:

@@ -77,6 +77,8 @@ def parameter_piece(parameter: Parameter, quoted: bool) -> Piece:
         return Piece(_changed(parameter, change), change=(name, change))
     if quoted and "*" in (name, parameter.subscript) and operator in ("", ":"):
         return Piece(applied(joined, _operation(parameter)))
+    if parameter.subscript and not (operator or _is_list(parameter)):
+        return Piece(_operation(parameter), element=(name, parameter.subscript))
     return Piece(_operation(parameter), scalar=not _is_list(parameter))
 
 

@@ -1,13 +1,14 @@
 """Writes the code for compound commands in line."""
 
 import ast
+import re
 from collections.abc import Callable, Container
 
 from userland.glob import compile_pattern
 from userland.shell.arithmetic.emit import COMPARISONS, IF_ELSE
 from userland.shell.errors import ShellError
 from userland.shell.execution import compiler, conditions
-from userland.shell.expansion.word import pattern_piece, string_piece
+from userland.shell.expansion.word import fields_piece, pattern_piece, string_piece
 from userland.shell.hot.simple import INTEGER_TESTS, MAX_WORDS, STRING_TESTS, SimpleWriter
 from userland.shell.syntax import tree
 from userland.shell.syntax.printer import condition_text
@@ -16,6 +17,7 @@ from userland.shell.templates import constant, expression, name, statements
 _MAX_DEPTH = 12
 _MAX_COMMANDS = 150
 
+_is_plain_sum = re.compile(r"(?!.*\b_\b)[A-Za-z_][\w +*/%<>=!&|^(),?:-]*", re.ASCII).fullmatch
 _CHECKED = """
 try:
     WORK
@@ -49,6 +51,10 @@ class CommandWriter(SimpleWriter):
 
     def _inline(self, node: tree.Node, tested: bool) -> bool:
         match node:
+            case tree.Simple(words=["let", *words], assignments=[], redirects=[]) if sums := _fixed_sums(
+                words
+            ):
+                return self._test(node, tested, "let", lambda: self._let(sums))
             case tree.Simple():
                 return self.simple(node, tested)
             case tree.Group():
@@ -91,6 +97,10 @@ class CommandWriter(SimpleWriter):
         compares = isinstance(node, tree.Conditional) and "=" in condition_text(node.expression)
         unusual = expression("'nocasematch' in sh.options") if compares else None
         return self.guarded(node, tested, usual, unusual)
+
+    def _let(self, sums: list[str]) -> ast.expr:
+        self.emit("sh.last_argument = LAST", LAST=sums[-1])
+        return [self.temporary(self.arithmetic(text)) for text in sums][-1]
 
     def _condition(self, node: tree.Check | tree.Logic) -> ast.expr:
         if isinstance(node, tree.Check):
@@ -154,3 +164,9 @@ class CommandWriter(SimpleWriter):
             self._depth -= len(patterns) // 4
             self.block += chain
         return self.guarded(node, tested, usual, expression("'nocasematch' in sh.options"))
+
+
+def _fixed_sums(words: list[str]) -> list[str]:
+    """The arguments of `let`, if no expansion changes them."""
+    sums = [fields_piece(word).constant or "" for word in words]
+    return sums if len(sums) <= MAX_WORDS and all(map(_is_plain_sum, sums)) else []

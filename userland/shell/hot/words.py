@@ -1,6 +1,7 @@
 """Writes the code for words and arithmetic in line, where that beats calling their closures."""
 
 import ast
+import re
 
 from userland.shell.arithmetic import expression as expressions
 from userland.shell.arithmetic.emit import IF_ELSE, MAX_INLINED_TOKENS, Emitter
@@ -10,7 +11,9 @@ from userland.shell.expansion.fields import split_text
 from userland.shell.expansion.lines import DEFAULT_IFS
 from userland.shell.expansion.word import fixed, string_piece
 from userland.shell.limits import MAX_STRING_LENGTH, string_too_long
+from userland.shell.syntax.scanner import NAME
 from userland.shell.templates import Writer, constant, expression, formatted, starred, statements
+from userland.shell.variables.values import IndexedArray
 
 _VARIABLE = """
 RESULT = values.get(NAME)
@@ -35,6 +38,15 @@ elif type(FIELDS := SPLIT(sh, f"{FIELDS}")) is str:
     FIELDS = (FIELDS,)
 """
 _CHANGED = "CHANGE(VALUE) if type(VALUE := values.get(NAME)) is str and VALUE.isascii() else GENERAL(sh)"
+_ELEMENT = """
+if not (
+    type(RESULT := values.get(ARRAY)) is INDEXED
+    and type(INDEX := values.get(COUNTER)) is int
+    and (RESULT := RESULT.items.get(INDEX + OFFSET))
+):
+    RESULT = GENERAL(sh)
+"""
+_counted = re.compile(rf"\$?({NAME}) *([-+] *[1-9][0-9]{{0,8}})?").fullmatch
 _LENGTH_CHECK = """
 if len(VALUE) > LIMIT:
     raise TOO_LONG()
@@ -75,6 +87,12 @@ class WordWriter(Writer):
                 "GENERAL": self.shared(piece.code),
             }
             return self.temporary(expression(_CHANGED, NAME=name, **holes))
+        if piece.element and not waits(piece.code) and (found := _counted(piece.element[1])):
+            result, offset = self.temporary(), int((found[2] or "0").replace(" ", ""))
+            holes = {"INDEXED": self.shared(IndexedArray), "GENERAL": self.shared(piece.code)}
+            holes |= {"RESULT": result, "INDEX": self.temporary()}
+            self.emit(_ELEMENT, ARRAY=piece.element[0], COUNTER=found[1], OFFSET=offset, **holes)
+            return result
         parts = piece.parts or [
             string_piece("$" + text) if index % 2 else fixed(text)
             for index, text in enumerate(piece.template or ())

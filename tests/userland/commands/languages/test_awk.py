@@ -15,6 +15,7 @@ NR == 2, /cy/ { print NR ": " $0 }; /ann/, /ann/ { print "one line" }
 BEGIN { OFS = "-" } { $1 = $1; OFS = "+"; print; OFS = "-" }
 { $0 = toupper($0) " more"; print $2, NF } END { print $0, $1, NF }
 { FS = "n"; print $1 }
+{ if (NR % 2) $2 = 1 / 3; $3 = $3 + $2 * 3; $9 += $2; print $3 - 1, $9 * 3; $0 = "5 6 7"; print $2 + $3 }
 /bob/ { print $2 } END { print $2, NR }
 { $1 = "10"; print ($1 < 9), ($2 < 9) }
 { x = $2; y = $2 ""; print (x < 10), (y < 10), (x == y), !x, !y }

@@ -16,6 +16,11 @@ s/e/E/g f
 s/e/E/2 f
 s/e/E/2g f
 's/x*/-/g' g
+-E 's/^[[:space:]]+|[[:space:]]+$//g' f g latin
+-E 's/(^ *|[^ ]*$)//g' f g
+-E 's/^[a-e]|.$//g' f g
+-E 's/^ +| +$//' f
+-En 's/^ +|e+$//gp' f
 's/ [^ ]*$//' f g latin
 's/e[^e]\+$/<&>/g' f
 -E 's/( )([^ f]*)$/\2\n\1/' f

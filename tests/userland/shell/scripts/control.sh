@@ -189,3 +189,20 @@ for i in 1 2 3; do
   echo "$(two) $(false; echo c)"; two | cat; if two | cat; then :; fi
   shopt -s inherit_errexit; echo "$(two) $(false; echo c)"; shopt -u inherit_errexit
 done
+#### Elements by a counter
+a=(zero '' two three); a[9]=nine; declare -A m=([1]=one [k]=name [1+1]=sum); s=scalar; declare -n r=a
+for n in 0 1 2 4 -1 10; do
+  ((k = n)); echo "${a[k]} ${a[$k]} ${a[k+1]} ${a[$k - 2]} ${m[k]} ${m[$k]} ${m[$k+1]} ${s[k]} ${r[k]} ${a[n]}"
+done 2> /dev/null
+set -u; for ((k = 2; k < 6; k++)); do echo ${a[k]}; done; echo unreached
+#### let in loops
+readonly fixed=1; x=1; touch 'x=x*2'
+for i in 1 2 3; do
+  let i++; echo "$? $i $_"; let "x = x * 3" y=x-3; echo "$? $x $y $_"; let x=x*2; echo $x
+  let z=7 'y = 1 / 0' z=8; echo "$? $z"; let 'x +'; echo $?; let fixed++; echo $?; : 5; let y=_; echo $y
+  let x-x || echo zero; [ $i = 3 ] && let() { echo own; }
+done
+unset -f let; set -e; for i in 2 1 0; do let i; echo $i; done; echo unreached
+#### Plain keys of a map
+declare -A m=([a.b]=1 [1+1]=2 [x=y]=3); a=(x y z)
+for k in a.b 1+1 x=y 2 -1; do [[ -v m[$k] ]]; echo $?; unset "m[$k]"; echo ${#m[@]}; done; [[ -v a[1+1] ]]; echo $?

@@ -58,6 +58,7 @@ class Typed:
     kind: Kind
     as_text: ast.expr | None = None
     """A quicker way to its string value."""
+    as_number: ast.expr | None = None
 
     def text(self, conversion: str = "text") -> ast.expr:
         if self.as_text or self.kind.is_textual:
@@ -76,7 +77,7 @@ class Typed:
         if self.kind.is_numeric:
             return self
         if self.kind is Kind.ANY:
-            return Typed(py.call("to_number", self.node), Kind.NUMBER)
+            return Typed(self.as_number or py.call("to_number", self.node), Kind.NUMBER)
         return Typed(_from_text("parse_number", self.node), Kind.NUMBER)
 
     def comparable_number(self) -> ast.expr:

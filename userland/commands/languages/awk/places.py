@@ -130,7 +130,11 @@ def _field(context: Context, node: s.Field, keep: Callable[[ast.expr], ast.expr]
     read = Typed(text, Kind.INPUT)
     if context.analysis.may_be_assigned(node):
         formats_differ = context.mentions("OFMT") or context.mentions("CONVFMT")
+        as_input = read.number().node
         read = Typed(py.call("field_value", number), Kind.ANY, None if formats_differ else text)
+        if node.constant:
+            changed = ast.Compare(py.constant(node.constant), [ast.In()], [py.name("assigned")])
+            read.as_number = py.choose(changed, read.number().node, as_input)
     return Place(read, _as_any, lambda value: py.call("set_field", value, number))
 
 

@@ -83,6 +83,8 @@ def delete_paths(root: Value, paths: Value) -> Value:
             raise JqError(f"Path must be specified as array, not {type_name(path)}")
         if not _checked(path):
             return None
+        if len(paths) == len(path) == 1 and root is not None:
+            return _without(root, path)
         parent = path[:-1]
         by_parent.setdefault(sort_key(parent) if parent else (), (parent, []))[1].append(path[-1])
     owned: Owned = {}

@@ -183,6 +183,8 @@ def _filter(args: Arguments, bytewise: bool, implied: tuple[tuple[str, None], ..
         if parts and not (quiet or counts):
             found = finder.parts(block)
             return None if found is None else (b"\n".join([*filter(None, found), b""]), 0 if found else 1)
+        if counts and not (quiet or invert):
+            return b"%d\n" % (total := finder.count(block)), 0 if total else 1
         selected = finder.select(block, invert)
         return b"" if quiet else b"%d\n" % selected.count(10) if counts else selected, 0 if selected else 1
 

@@ -16,6 +16,7 @@ from userland.regex.syntax import (
     Anchor,
     Backreference,
     Char,
+    Choice,
     Edge,
     Group,
     Node,
@@ -87,9 +88,13 @@ def _on_every_line(command: Substitution, may_split: bool) -> Bulk | None:
             return _literal_replacer(own, command, encode(own.literal), new)
         if own.tree == Sequence([_END]) and command.occurrence <= 1:
             return lambda block: block.replace(b"\n", new + b"\n")
+    if command.every and command.occurrence <= 1 and not parts and (ends := _both_ends(own.tree)):
+        left, right = (_by_pattern(own, command, end) for end in ends)
+        if left and right:
+            return lambda block: right(left(block))
     if not own.direct or any(isinstance(node, Backreference) for node in descendants(own.tree)):
         return None
-    return _by_pattern(own, command) if command.occurrence <= 1 else None
+    return _by_pattern(own, command, own.tree) if command.occurrence <= 1 else None
 
 
 def _literal_replacer(own: regex.Regex, command: Substitution, old: bytes, new: bytes) -> Bulk:
@@ -108,16 +113,32 @@ def _literal_replacer(own: regex.Regex, command: Substitution, old: bytes, new: 
             return block.replace(old, new)
         if len(block) < _SHORT:
             return b"\n".join([line.replace(old, new, 1) for line in block.split(b"\n")])
-        by_pattern = by_pattern or _by_pattern(own, command)
+        by_pattern = by_pattern or _by_pattern(own, command, own.tree)
         assert by_pattern
         return by_pattern(block)
 
     return substitute
 
 
-def _by_pattern(own: regex.Regex, command: Substitution) -> Bulk | None:
+def _both_ends(tree: Node) -> list[Node]:
+    """Deleting `^ +| +$` is deleting one and then the other, and each has a quick way."""
+
+    def is_run(node: Node) -> bool:
+        body = node.body if isinstance(node, Repeat) and node.least <= 1 and node.most is None else node
+        return isinstance(body, Char | Set)
+
+    match flatten(tree):
+        case [Choice([first, second])]:
+            match flatten(first), flatten(second):
+                case [Anchor(Edge.LINE_START), left], [right, Anchor(Edge.LINE_END)]:
+                    ends: list[Node] = [Sequence([_START, left]), Sequence([right, _END])]
+                    return ends if is_run(left) and is_run(right) else []
+    return []
+
+
+def _by_pattern(own: regex.Regex, command: Substitution, tree: Node) -> Bulk | None:
     parts = command.replacement
-    tree = own.tree if parts else _without_empty_match(own.tree)
+    tree = tree if parts else _without_empty_match(tree)
     if isinstance(tree, Sequence) and tree.items[:1] == [_START]:
         tree, parts = _captured(Sequence(tree.items[1:]), parts)
         return _from_newlines(_replacer(own, tree, ("\n", *parts), prefix="\n"))
