@@ -103,6 +103,9 @@ class FileSystem(QuickCalls):
 
     async def realpath(self, path: str) -> str:
         """The absolute path of an existing file, with no links, `.` or `..` in it."""
+        folder, name = self._near(path)
+        if folder and (stat := folder.stat(name, True)) and stat is not ABSENT:
+            return f"{folder.path}/{name}"
         return (await self._resolve(path))[0] or "/"
 
     async def chdir(self, path: str) -> None:
@@ -189,6 +192,9 @@ class FileSystem(QuickCalls):
 
     async def resolve_parent(self, path: str) -> str:
         """The namespace's own form of a name that need not exist: its directory resolved, the root `""`."""
+        folder, name = self._near(path)
+        if folder and folder.stat(name, False):
+            return f"{folder.path}/{name}"
         whole = self._absolute(path).rstrip("/")
         parent, _, name = whole.rpartition("/")
         if name in ("", ".", ".."):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 CREDIT = 32
 """How many quick calls, or KiB through them, may pass between looks at the clock, which is slow in a browser."""
 _MAX_PLACES = 4096
+_MAX_ROUNDABOUT = 12
 untidy = re.compile(r"/\.{0,2}(?:/|\Z)").search
 
 
@@ -78,7 +79,7 @@ class QuickCalls:
             return False
 
     def rename_now(self, old: str, new: str) -> bool:
-        """Only a file, and only to a name that is free."""
+        """Only a file, and only to a name that is free or in place of another plain file."""
         (folder, name), (other, new_name) = self._near(old), self._near(new)
         try:
             return bool(folder and other and folder.move(self._task, name, other, new_name))
@@ -96,13 +97,18 @@ class QuickCalls:
         """The directory at `path`, for calls on many of its names."""
         return self._near(path + "_" if path[-1:] == "/" else path + "/_")[0] if path else None
 
-    def gap(self, path: str) -> tuple[Folder, str] | None:
-        """For an absolute path that leads nowhere: a folder, and the name that must appear there first."""
-        while path:
-            path, slash, name = path.rpartition("/")
-            if folder := self._find_folder((self._task.cwd, path, slash)):
-                return (folder, name) if name not in folder.entries and name not in folder.shadowed else None
-        return None
+    def gap(self, directory: str, names: set[str]) -> tuple[Folder, set[str]] | None:
+        """For names that an absolute directory lacks: a folder, and the names of which one must appear there first."""
+        while not (folder := self._find_folder((self._task.cwd, directory, "/"))):
+            if not directory:
+                return None
+            directory, _, name = directory.rpartition("/")
+            names = {name}
+        return (
+            (folder, names)
+            if folder.entries.keys().isdisjoint(names) and names.isdisjoint(folder.shadowed)
+            else None
+        )
 
     def _absolute(self, path: str) -> str:
         if not path or len(path) > MAX_PATH or "\0" in path:
@@ -150,7 +156,9 @@ class QuickCalls:
             else:
                 inside = self._absolute(f"{directory}{slash}_")
                 driver, inner = namespace.locate(inside)
-                if not inner or untidy(inside):
+                if untidy(inside):
+                    return self._roundabout(place)
+                if not inner:
                     return None
                 folder, whole = driver.folder(inner[:-2]), inside[:-2]
         except (OSError, Redirect):
@@ -159,6 +167,22 @@ class QuickCalls:
             namespace.folders[place] = folder.settle(namespace, whole)
         else:
             namespace.folderless.add(place)
+        return folder
+
+    def _roundabout(self, place: Place) -> Folder | None:
+        """For a path with `.`, `..` or `//`. It must keep to one tree, whose generation then covers each step."""
+        namespace, (cwd, directory, _) = self._task.namespace, place
+        above, slash, name = directory.rpartition("/")
+        if not directory or above.count("/") > _MAX_ROUNDABOUT:
+            return None
+        folder = parent = self._find_folder((cwd, above, slash))
+        if parent and name == "..":
+            folder = self._find_folder((cwd, parent.path.rpartition("/")[0], "/"))
+        elif parent and name not in ("", "."):
+            folder = self._find_folder((cwd, f"{parent.path}/{name}", "/"))
+        if not (folder and parent and folder.tree is parent.tree):
+            return None
+        namespace.folders[place] = folder
         return folder
 
 

@@ -211,13 +211,20 @@ class Folder:
                     yield
 
     def move(self, task: Task, name: str, target: Folder, new: str) -> bool:
-        """Rename a file to a name that is free."""
-        inode, tree = self.entries.get(name), self.tree
-        if inode is None or inode.mode & KIND_MASK == S_IFDIR or target.stat(new, False) is not ABSENT:
+        """Rename a file to a name that is free, or a plain file over another that may be written."""
+        inode, replaced, tree = self.entries.get(name), target.entries.get(new), self.tree
+        if inode is None or inode is replaced or inode.mode & KIND_MASK == S_IFDIR:
+            return False
+        if replaced:
+            if inode.mode & KIND_MASK != S_IFREG or replaced.mode & (KIND_MASK | S_IWUSR) != _WRITABLE:
+                return False
+        elif target.stat(new, False) is not ABSENT:
             return False
         if target._driver is not self._driver or not self._inode.mode & target._inode.mode & S_IWUSR:
             return False
         tree.begin(task.author)
+        if replaced:
+            tree.detach(target._inode, [new])
         tree.detach(self._inode, [name], moving=True)
         tree.attach(target._inode, {new: inode})
         return True

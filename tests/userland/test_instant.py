@@ -41,6 +41,9 @@ grep b
 grep -i two
 grep -v x
 grep -c ,
+grep -m1 o
+grep -vm2 two
+grep -m-1 o
 grep -q 2
 grep -qv x
 grep -oE '[a-z]+'
@@ -104,6 +107,19 @@ SCRIPTS = {
     "noclobber": "echo a > g; (set -C; echo b > g; echo $?); cat g",
     "globs": "cat f*; echo f* | cat; echo f* > g; cat g; wc -l < f*",
     "functions": "cat f; cat() { echo mine; }; cat f; echo | cat; echo $(cat f); unset -f cat",
+    "output to a file": (
+        "cp f g; ln -f g h; ln -sf g l; sed s/o/0/ f > out; head -n 1 f >> out; grep z f > none; echo $? $_\n"
+        "cat out none; for name in g h l; do cp f g; sed p $name > g; wc -c < g; cp f g; sed p g > $name\n"
+        "wc -c < g; done; cat new > new; echo $?; rm new; cat f > d; echo $?; basename a/b > out; cat out"
+    ),
+    "directories with parents": (
+        "mkdir -p p/$i/a q/./b/ p/../r$i; mkdir -p s/t f/u v; echo $?; mkdir -p ''; echo $?; mkdir -p /\n"
+        "(umask 277; mkdir -p w$i/x; stat -c %a w$i w$i/x); find p q r* s v | sort"
+    ),
+    "moving over a file": (
+        "echo $i > a; echo old > b; ln -f b c; mv b c; echo $?; ln -sf a l; mv l a; echo $?; mv a a; echo $?\n"
+        "exec 3< b; mv a b; cat b c - <&3; cp b a; mv a l; cat l; ls"
+    ),
     "a rival on PATH": (
         "x=$(echo a | tr a b); mkdir -p bin; printf '#!/bin/sh\\necho rival' > bin/tr; chmod +x bin/tr\n"
         "echo $x $(echo a | tr a b); rm -r bin"

@@ -280,6 +280,8 @@ class LineFinder:
             return False
         if plan is None or self._starts_lines_plainly:
             return self._on_bytes(block) or plan is None or self._dense(block, plan, 0.15)
+        if len(block) < _SMALL:
+            return not plan.decisive and self._on_bytes(block)
         return self._dense(block, plan, 0.15)
 
     @cached_property

@@ -190,10 +190,7 @@ class Copier:
             existing = reached
         if existing.same_file(entry.stat) and options.make == "links":
             return False
-        name = await self._fs.resolve_parent(target)
-        if name == await self._fs.resolve_parent(source) or (through and existing.same_file(entry.stat)):
-            raise same_file(source, target)
-        if await self._fs.try_stat(source) and name == await self._fs.realpath(source):
+        if await self._is_same(entry, target, existing, through):
             raise same_file(source, target)
         if self._made.get(target) == source:
             await self._report.warn(f"warning: source file {quote(source)} specified more than once")
@@ -204,6 +201,18 @@ class Copier:
         if target in self._made and not (replacing.backups and replacing.backups.method == "numbered"):
             raise just_created(source, target)
         return True
+
+    async def _is_same(self, entry: Entry, target: str, existing: Stat, through: bool) -> bool:
+        fs, source = self._fs, entry.path
+        if existing.same_file(entry.stat):
+            if through:
+                return True
+        elif existing.ino and existing.is_file and entry.stat.is_file:
+            return False
+        name = await fs.resolve_parent(target)
+        if name == await fs.resolve_parent(source):
+            return True
+        return bool(await fs.try_stat(source)) and name == await fs.realpath(source)
 
     async def _unlink(self, target: str) -> None:
         try:

@@ -40,12 +40,16 @@ async def make_parents(report: Report, name: str, announce: str, umask: int) -> 
 
 
 def _make_now(task: Task, args: Arguments) -> bool:
-    if len(args.operands) != 1 or args.given not in ([], [("parents", None)]):
+    fs, mode = task.fs, S_IFDIR | 0o777 & ~task.umask
+
+    def ensure(path: str) -> bool:
+        return fs.create_now(path, mode) or bool((stat := fs.stat_now(path)) and stat.is_dir)
+
+    if not args.given:
+        return len(args.operands) == 1 and fs.create_now(args.operands[0], mode)
+    if args.given != [("parents", None)] or not args.operands or task.umask & 0o300:
         return False
-    fs, name = task.fs, args.operands[0]
-    return fs.create_now(name, S_IFDIR | 0o777 & ~task.umask) or bool(
-        args.given and (stat := fs.stat_now(name)) and stat.is_dir
-    )
+    return all(name and (ensure(name) or all(map(ensure, lineage(name) or [name]))) for name in args.operands)
 
 
 @Command(

@@ -180,21 +180,25 @@ def instant_step(node: tree.Simple, name: str, tested: bool, general: Step) -> S
 
 
 def _into_file(node: tree.Simple, name: str) -> Producer | None:
-    """`echo ... >> file` and `cat > file <<END`, which read no file that the redirection could have emptied."""
+    """For a command whose output goes to a file, which is written once the command has run."""
     outputs = [each for each in node.redirects if each.operator in (">", ">>") and each.source in (None, 1)]
     documents = [each for each in node.redirects if each.operator[:2] == "<<"]
-    if len(outputs) != 1 or len(documents) + 1 != len(node.redirects) or not (documents or name in PRINTERS):
+    if len(outputs) != 1 or len(documents) + 1 != len(node.redirects):
         return None
     produce, target = producer_for(node, documents), fields_piece(outputs[0].target).code
     # A substitution in a document runs after the file has been opened, and could read it.
     if produce is None or waits(target) or any(waits(redirects.document_code(each)) for each in documents):
         return None
-    appends = outputs[0].operator == ">>"
+    appends, may_read = outputs[0].operator == ">>", not (documents or name in PRINTERS)
 
     def write(sh: Shell, data: bytes | None) -> Result | None:
         result = produce(sh, data)
         if result is None or type(path := target(sh)) is not str or "noclobber" in sh.options:
             return None
+        if may_read:  # An instant form reads no file but the one that is named last.
+            source, existing = sh.task.fs.stat_now(sh.staged_argument), sh.task.fs.stat_now(path)
+            if not (source and existing) or source.same_file(existing):
+                return None
         return (b"", result[1]) if sh.task.fs.write_now(path, result[0], appends) else None
 
     return write

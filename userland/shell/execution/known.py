@@ -99,11 +99,10 @@ class KnownPrograms:
     def _watch(self, sh: Shell, names: Iterable[str]) -> None:
         """Finds what would have to change for a rival to come first."""
         for directory in self._directories()[:-1]:
-            for name in names:
-                if gap := sh.task.fs.gap(f"{directory.rstrip('/')}/{name}"):
-                    self._gaps.setdefault(directory, (gap[0], set()))[1].add(gap[1])
-                else:
-                    self._fragile = True
+            if gap := sh.task.fs.gap(directory.rstrip("/"), set(names)):
+                self._gaps.setdefault(directory, gap)[1].update(gap[1])
+            else:
+                self._fragile = True
 
 
 def _found_elsewhere(programs: Container[str], hashed: Iterable[tuple[str, str]]) -> list[str]:

@@ -30,6 +30,7 @@ _INSTANT_OPTIONS = frozenset(
         "regexp",
         "ignore-case",
         "word-regexp",
+        "max-count",
     }
     | {"line-regexp", "invert-match", "quiet", "count", "only-matching", "no-messages", "no-filename"}
 )
@@ -171,7 +172,8 @@ def _filter(args: Arguments, bytewise: bool, implied: tuple[tuple[str, None], ..
     except regex.RegexError:
         return None
     quiet, counts, parts = "quiet" in args, "count" in args, "only-matching" in args
-    if not patterns or finder.warnings or (invert and parts):
+    most = settings.extent.most if "max-count" in args else None
+    if not patterns or finder.warnings or (invert and parts) or most == 0 or (most and (parts or counts)):
         return None
 
     def search(data: bytes, _: str) -> Result | None:
@@ -186,6 +188,8 @@ def _filter(args: Arguments, bytewise: bool, implied: tuple[tuple[str, None], ..
         if counts and not (quiet or invert):
             return b"%d\n" % (total := finder.count(block)), 0 if total else 1
         selected = finder.select(block, invert)
+        if most and selected.count(10) > most:
+            selected = selected[: -len(selected.split(b"\n", most)[-1])]
         return b"" if quiet else b"%d\n" % selected.count(10) if counts else selected, 0 if selected else 1
 
     return search
