@@ -1,6 +1,7 @@
 """Finds every match of an expression like `[0-9]+:...` by going from one `:` to the next.
 
 Only then does the search go back over the digits. `re` would otherwise make an attempt at every one.
+For `[0-9]+$`, it goes from one end of a line to the next.
 """
 
 import re
@@ -10,7 +11,7 @@ from userland.regex.analysis import flatten
 from userland.regex.compiled import Regex
 from userland.regex.emit import Emitter
 from userland.regex.rewrite import ungrouped
-from userland.regex.syntax import Backreference, Char, Node, Repeat, Set, Special, descendants
+from userland.regex.syntax import Anchor, Backreference, Char, Edge, Node, Repeat, Set, Special, descendants
 
 
 def leaping(regex: Regex) -> re.Pattern[bytes] | None:
@@ -32,6 +33,8 @@ def _first_character(node: Node) -> str:
     match node:
         case Char(char, False) if " " <= char <= "~":
             return char
+        case Anchor(Edge.LINE_END):
+            return "\n"
         case Special(body, "=") if parts := flatten(body):
             return _first_character(parts[0])
     return ""

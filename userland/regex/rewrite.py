@@ -95,6 +95,8 @@ def expose_start(node: Node) -> Node:
             run = run or [part for part in rest[:1] if isinstance(part, Set)]
             if run:
                 return Sequence([*run, Special(Sequence([anchor, *run]), "<="), *rest[len(run) :]])
+            if rest and edge is not Edge.LINE_START and (words := _anchored_words(anchor, rest[0])):
+                return Sequence([words, *rest[1:]])
         case Sequence([first, *rest]):
             return Sequence([expose_start(first), *rest])
         case Group(body, index):
@@ -102,6 +104,18 @@ def expose_start(node: Node) -> Node:
         case Repeat(Char() | Set() as body, least, most, manner) if least:
             return Sequence([body, Repeat(body, least - 1, most and most - 1, manner)])
     return node
+
+
+def _anchored_words(anchor: Anchor, node: Node) -> Node | None:
+    """`\\<(a|b)` as `(\\<a|\\<b)`, with the start of each exposed."""
+    match node:
+        case Group(body, index) if inner := _anchored_words(anchor, body):
+            return Group(inner, index)
+        case Sequence([only]):
+            return _anchored_words(anchor, only)
+        case Choice(branches) if len(branches) <= _FEW_WORDS and all(map(literal, branches)):
+            return Choice([expose_start(Sequence([anchor, branch])) for branch in branches])
+    return None
 
 
 def ungrouped(node: Node) -> Node:

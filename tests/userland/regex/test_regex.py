@@ -149,11 +149,11 @@ def test_leaping_finds_the_matches_that_a_plain_search_does(effort):
     for _ in range(300 * effort):
         run = rng.choice(["[0-9]", "[0-9a]", "[0-9.]"]) + rng.choice(["+", "*", "?", "{2}", "{1,3}", "{2,}"])
         shape = rng.choice(
-            [r"R\.", r"R\.R", r"(R\.){2}R", r"(R)(\.a?){1,2}", r"(R\.)+", r"1?R(?=\.a)", r"R(?=a)"]
+            [r"R\.", r"R\.R", r"(R\.){2}R", r"(R)(\.a?){1,2}", r"(R\.)+", r"1?R(?=\.a)", r"R(?=a)", "R$"]
         )
         pattern = shape.replace("R", run)
         text = "".join(rng.choices("0123..a \n", k=300)) + "\n"
         finder = line_finder((pattern,), Syntax.PERL, 0)
         if not (finder.regex.nullable or finder.regex.explosive):
-            expected = [found[0].encode() for found in re.finditer(pattern, text)]
+            expected = [found[0].encode() for found in re.finditer(pattern, text, re.M)]
             assert finder.parts(text.encode()) == expected, pattern

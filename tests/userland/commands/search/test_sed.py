@@ -16,6 +16,7 @@ s/e/E/g f
 s/e/E/2 f
 s/e/E/2g f
 's/x*/-/g' g
+-E 's/\b(one|t|two|four)\b( *)/\2<\1>/g' f
 -E 's/^[[:space:]]+|[[:space:]]+$//g' f g latin
 -E 's/(^ *|[^ ]*$)//g' f g
 -E 's/^[a-e]|.$//g' f g
