@@ -7,7 +7,8 @@
 
 A script starts in a fresh directory that holds its files, with `$N` set to the size. Each workload runs
 at its size and at a tenth of it. Standard output must equal that of real Bash with GNU tools in the
-C.UTF-8 locale, so sort whatever depends on directory order. Aim for 20 to 200 ms at full size.
+C.UTF-8 locale, so sort whatever depends on directory order. It must also show that the work was
+done, or a shell in which `prepare` fails would win. Aim for 20 to 200 ms at full size.
 """
 
 import importlib

@@ -8,12 +8,11 @@ from bench import real_inputs as real
 from bench.workloads import RESTAMP, Workload
 
 
-def _checklist(lines: int) -> dict[str, str]:
-    """A script that names, classes and prints each item once."""
+def _inventory(lines: int) -> dict[str, str]:
+    """A script that lists each host once, and keeps a total."""
     blocks = (
-        f'# Item {n}\nitem_STAMP_{n}="report-{n}.{("txt", "csv", "log")[n % 3]}"\n'
-        f"case $item_STAMP_{n} in *.log) kind=log ;; *) kind=data ;; esac\n"
-        f"printf '%s: %s\\n' \"$item_STAMP_{n}\" $kind\n"
+        f"# Rack {n // 40}\nhosts_STAMP+=(node{n}.example.org)\ncores=$((cores + {n % 16 + 1}))\n"
+        f'[[ $cores -gt {n * 8} ]] && echo "node{n}: $cores"\n'
         for n in range(lines // 4)
     )
     return {"template.sh": "".join(blocks)}
@@ -21,198 +20,213 @@ def _checklist(lines: int) -> dict[str, str]:
 
 WORKLOADS = [
     Workload(
-        "compound interest",
-        "total=100000; m=0; while [ $m -lt $N ]; do total=$((total * 1003 / 1000 % 9000000 + 250)); m=$((m + 1))\n"
-        '[ $((m % 500)) -eq 0 ] && echo "month $m: $total"; done; true',
-        7_000,
+        "trial division",
+        "for n in $(seq 2 $N); do prime=yes; for ((d = 2; d * d <= n; d++)); do\n"
+        "if [ $((n % d)) = 0 ]; then prime=no; break; fi; done; [ $prime = yes ] && echo $n; done; true",
+        1_500,
     ),
     Workload(
-        "a chequered board",
-        'for ((r = 0; r < N; r++)); do for c in 0 1 2 3 4 5 6 7; do if (((r + c) % 2)); then echo -n "#"\n'
-        'else echo -n "."; fi; done; echo; done',
-        800,
-    ),
-    Workload(
-        "durations",
-        "show() { local s=$1; printf '%02d:%02d:%02d\\n' $((s / 3600)) $((s % 3600 / 60)) $((s % 60)); }\n"
-        "for ((i = 0; i < N; i++)); do show $((i * 37)); done",
-        2_000,
-    ),
-    Workload(
-        "powers by halving",
-        'power() { if [ "$2" -eq 0 ]; then result=1; return; fi; power $1 $(($2 / 2))\n'
-        "result=$((result * result % 1009)); [ $(($2 % 2)) -eq 1 ] && result=$((result * $1 % 1009)); return 0; }\n"
-        "for i in $(seq $N); do power $i 100; echo $result; done",
+        "days of a calendar",
+        'for ((y = 2000; y < 2000 + N; y++)); do for m in {01..12}; do echo "$y-$m-01 Q$(((10#$m + 2) / 3))"\n'
+        "done; done",
         300,
     ),
     Workload(
-        "take mail addresses apart",
-        'for ((i = 0; i < N; i++)); do m="First.Last$i@mail.example.org"; user=${m%@*}; domain=${m#*@}\n'
-        'echo "${user:0:1}. ${user#*.} at ${domain//./-} (${#user})"; done',
-        2_500,
+        "sizes for people",
+        "human() { local n=$1 unit; for unit in B K M G; do ((n < 1024)) && break; ((n /= 1024)); done\n"
+        'echo "$n$unit"; }\n'
+        "for ((i = 0; i < N; i++)); do human $((i * i * 37)); done",
+        1_500,
     ),
     Workload(
-        "words backwards",
-        'while read -r l; do out=; for w in $l; do out="$w $out"; done; echo "${out% }"; done < words.txt',
-        1_200,
-        inputs.foreign_prose,
+        "a dispatcher",
+        'do_add() { total=$((total + $1)); }; do_show() { echo "${label:-total}: $total"; }; verbs=(add add show)\n'
+        'for ((i = 0; i < N; i++)); do "do_${verbs[i % 3]}" $i; done',
+        3_000,
     ),
     Workload(
-        "a histogram",
-        "for ((i = 0; i < N; i++)); do b=$((i * i % 23)); bins[b]=$((${bins[b]:-0} + 1)); done\n"
-        'for b in "${!bins[@]}"; do echo "$b ${bins[b]}"; done',
-        6_000,
+        "parts of addresses",
+        'for ((i = 0; i < N; i++)); do url="https://host$i.example.org:8080/a/b.tar.gz?x=1"; rest=${url#*://}\n'
+        'host=${rest%%[:/]*}; file=${rest##*/}; echo "${host^^} ${file%%\\?*} ${#rest}"; done',
+        2_000,
     ),
     Workload(
-        "last seen",
-        "declare -A last; while IFS=, read -r id user _; do last[$user]=$id; done < data.csv\n"
-        'for u in user1 user2 user3; do echo "$u ${last[$u]}"; done; echo ${#last[@]}',
-        4_000,
+        "fill in a template",
+        "template='Dear NAME, your order ID is STATE.'; for ((i = 0; i < N; i++)); do text=${template/NAME/user$i}\n"
+        'text=${text/ID/$((i + 1000))}; echo "${text/STATE/ready}"; done',
+        2_000,
+    ),
+    Workload(
+        "binary search",
+        "sorted=($(seq 0 3 3000)); for ((i = 0; i < N; i++)); do low=0; high=${#sorted[@]}\n"
+        "while ((low < high)); do mid=$(((low + high) / 2)); if ((sorted[mid] < i * 7)); then low=$((mid + 1))\n"
+        "else high=$mid; fi; done; echo $low; done",
+        400,
+    ),
+    Workload(
+        "lists in a map",
+        'declare -A by_city; while IFS=, read -r id _ city _; do by_city[$city]+=" $id"; done < data.csv\n'
+        'for city in Lima Oslo; do set -- ${by_city[$city]}; echo "$city $#"; done',
+        2_000,
         inputs.table,
     ),
     Workload(
-        "read and add up",
-        "added=0; while read -r plus _ file; do [[ $plus =~ ^[0-9]+$ ]] || continue; added=$((added + plus))\n"
-        "done < history.log; echo $added",
-        4_000,
+        "read sections",
+        'while IFS= read -r line || [ -n "$line" ]; do case $line in commit\\ *) id=${line:7:8} ;;\n'
+        'Date:*) echo "$id ${line##*  }" ;; esac; done < history.log',
+        1_500,
         real.history,
     ),
     Workload(
-        "read and number",
-        'n=0; while IFS= read -r line; do n=$((n + 1)); [ -n "$line" ] && echo "$n: $line"; done < code.py; true',
-        4_000,
-        real.code,
+        "read two files",
+        'while read -r a <&3 && read -r b <&4; do [ "${#a}" -eq "${#b}" ] && echo "$a|$b"; done 3< words.txt 4< other\n'
+        "true",
+        1_200,
+        inputs.foreign_prose,
+        "sort words.txt > other",
     ),
     Workload(
-        "values by printf",
-        "bigger() { if [ $1 -gt $2 ]; then echo $1; else echo $2; fi; }; top=0\n"
-        "for ((i = 0; i < N; i++)); do hex=$(printf %x $i); top=$(bigger $top ${#hex}); done; echo $hex $top",
-        800,
-    ),
-    Workload(
-        "folders of files",
-        'for f in src/*/*/*.py; do d=$(dirname "$f"); first=$(head -n 1 "$f"); echo "$d ${first:0:20}"; done',
+        "prices by awk",
+        "for ((i = 0; i < N; i++)); do net=$(echo $i 1.2 | awk '{ print $1 / $2 }')\n"
+        "echo \"$(printf '%.2f' $net) of $i\"; done",
         400,
-        inputs.source_tree,
     ),
     Workload(
-        "count words of each line",
-        'while read -r l; do n=$(echo "$l" | wc -w); echo "$n $(echo "$l" | rev | cut -d" " -f1)"; done < words.txt',
+        "look up each user",
+        'for ((i = 0; i < N; i++)); do city=$(grep ",user$((i % 50))," few.csv | tail -1 | cut -d, -f3)\n'
+        'echo "${city:-nowhere}"; done',
+        400,
+        inputs.table,
+        "head -n 40 data.csv > few.csv",
+    ),
+    Workload(
+        "sort each line",
+        "while read -r l; do echo $l | tr ' ' '\\n' | sort -u | wc -l; done < words.txt",
         400,
         inputs.prose,
     ),
     Workload(
-        "statuses through tools",
-        "while read -r l; do echo \"$l\" | awk '{ print $7 }' | sed 's/..$/xx/'; done < app.log",
-        400,
+        "file by day",
+        'while read -r day rest; do mkdir -p "out/$day"; echo "$rest" >> "out/$day/all.log"; done < app.log\n'
+        "cat out/*/all.log | wc -l",
+        600,
         inputs.log,
+        "rm -rf out",
     ),
-    Workload("a checklist", "bash new.sh", 4_000, _checklist, RESTAMP),
+    Workload("an inventory", "bash new.sh", 4_000, _inventory, RESTAMP),
     Workload(
-        "globs with braces",
-        'for p in src/pkg{1,3,5}; do for f in "$p"/*/*0*.py; do last=$f; done; echo $last; done; ls src/*/sub0 | wc -l',
-        5_000,
+        "globs with classes",
+        'for d in src/pkg[[:digit:]]/*/; do set -- "$d"mod?[05].py "$d"*99*; echo "$d $#"; done',
+        4_000,
         inputs.source_tree,
     ),
-    Workload("grep failed writes", "grep -E '(PUT|DELETE) .* 500 ' app.log | tail -n 3", 50_000, inputs.log),
-    Workload("grep decorators", "grep -c '^ *@' code.py", 60_000, real.code),
+    Workload("grep an hour", "grep '^2026-03-.. 01:' app.log | grep -i post | wc -l", 60_000, inputs.log),
     Workload(
-        "grep without a word, not ASCII", "grep -v café words.txt | wc -l", 50_000, inputs.foreign_prose
+        "grep exceptions",
+        "grep -nE 'except [A-Z][A-Za-z]+( as \\w+)?:' code.py | tail -n 3",
+        60_000,
+        real.code,
     ),
-    Workload("grep zones", "grep -i 'america/.*island' zones.tab | sort -u", 50_000, real.zones),
-    Workload("grep calls in a tree", "grep -rn 'json\\.loads(' project | sort | head", 800, real.project),
+    Workload("grep prices", "grep -o '[0-9]*\\.99$' data.csv | sort -u | wc -l", 60_000, inputs.table),
+    Workload("grep two scripts, not ASCII", "grep -c 'файл.*αλφα' words.txt", 50_000, inputs.foreign_prose),
+    Workload("grep a method in a tree", "grep -rn -A2 'def __len__' src | wc -l", 2_000, inputs.source_tree),
+    Workload("grep a name in a tree", "grep -ril opfs project | sort", 800, real.project),
     Workload(
-        "grep errors in a tree", "grep -rlE 'raise (Value|Type)Error' src | wc -l", 2_000, inputs.source_tree
-    ),
-    Workload(
-        "find scripts and styles",
-        "find project \\( -name '*.js' -o -name '*.css' \\) | sort",
+        "find packages",
+        "find project -name __init__.py -exec dirname {} \\; | sort | tail -n 3",
         1_000,
         real.project,
     ),
     Workload(
-        "find in some folders",
-        "find src/pkg1 src/pkg4 -type f ! -name '*1.py' | wc -l",
-        10_000,
+        "find by expression",
+        "find src -type f -regex '.*/mod[0-9]*00\\.py' | sort",
+        4_000,
         inputs.source_tree,
     ),
-    Workload("sed quoting a field", "sed 's/user[0-9]*/\"&\"/' data.csv | tail -n 2", 50_000, inputs.table),
-    Workload("sed renaming", "sed 's/\\bself\\./this./g' code.py | wc -c", 50_000, real.code),
-    Workload("sed keeping authors", "sed -n 's/^Author: *//p' history.log | uniq -c", 50_000, real.history),
     Workload(
-        "awk rate of errors",
-        "awk '$7 >= 400 { bad++ } END { printf \"%d of %d\\n\", bad, NR }' app.log",
+        "sed to JSON",
+        'sed -E \'s/^([0-9]+),([^,]+),.*/{"id": \\1, "user": "\\2"}/\' data.csv | tail -n 3',
+        40_000,
+        inputs.table,
+    ),
+    Workload("sed a class", "sed -n '/^class /,/^$/p' code.py | wc -l", 60_000, real.code),
+    Workload("sed underscores", "sed -e 's/_/ /g' -e 's#/# > #' zones.tab | tail -n 3", 50_000, real.zones),
+    Workload(
+        "awk a table of counts",
+        'awk \'{ n[$5, $3]++ } END { print n["GET", "WARN"], n["PUT", "INFO"] }\' app.log',
         50_000,
         inputs.log,
     ),
     Workload(
-        "awk largest orders",
-        "awk -F, '{ if ($4 > most[$3]) most[$3] = $4 } END { for (c in most) print c, most[c] }' data.csv | sort",
+        "awk running total",
+        "awk -F, '$3 == \"Kyoto\" { sum += $4; print $1, sum }' data.csv | tail -n 3",
         50_000,
         inputs.table,
     ),
     Workload(
-        "awk first and last words",
-        "awk '{ print toupper($1), $NF }' words.txt | tail -n 3",
-        30_000,
-        inputs.foreign_prose,
+        "awk longest line",
+        "awk 'length($0) > most { most = length($0); at = FNR } END { print at, most }' app.log",
+        50_000,
+        inputs.log,
     ),
-    Workload("sort by city", "sort -t, -k3,3 -k4,4nr data.csv | tail -n 3", 40_000, inputs.table),
-    Workload("sort common lines", "sort code.py | uniq -c | sort -rn | head -n 5", 50_000, real.code),
-    Workload("cut paths", "cut -d' ' -f6 app.log | cut -d/ -f3 | tail -n 3", 50_000, inputs.log),
-    Workload("cut a prefix", "cut -c1-13 app.log | sort -u | wc -l", 60_000, inputs.log),
+    Workload("sort by user and id", "sort -t, -k2,2 -k1,1n data.csv | head -n 3", 40_000, inputs.table),
     Workload(
-        "tr to lower case", "tr '[:upper:]' '[:lower:]' < history.log | tail -n 3", 60_000, real.history
+        "sort paths",
+        "grep -o '/api/[^ ]*' app.log | sort | uniq -c | sort -nr | head -n 3",
+        40_000,
+        inputs.log,
     ),
-    Workload("tr one word a line", "tr ' ' '\\n' < words.txt | grep -c kernel", 40_000, inputs.prose),
+    Workload("cut a level", "cut -d' ' -f3,5 app.log | tail -n 3", 50_000, inputs.log),
+    Workload("cut a margin", "cut -b 1-72 code.py | wc -c", 60_000, real.code),
+    Workload("tr to tabs", "tr ',.' '\\t,' < data.csv | tail -n 3", 100_000, inputs.table),
     Workload(
-        "wc of each folder", 'for d in src/*; do cat "$d"/*/*.py | wc -l; done', 2_000, inputs.source_tree
+        "tr without digits", "tr -d '[:digit:]' < history.log | tr -s '\\n' | wc -c", 60_000, real.history
     ),
-    Workload("wc of source", "wc -l code.py; wc -m code.py", 60_000, real.code),
+    Workload("wc of two files", "wc -lc app.log app.log | awk '{ print $1, $2 }'", 60_000, inputs.log),
+    Workload("wc characters, not ASCII", "wc -m < words.txt", 100_000, inputs.foreign_prose),
     Workload(
-        "jq an average",
-        "jq '[.[] | select(.active) | .score] | add / length | floor' data.json",
+        "jq an index",
+        "jq 'map({key: .name, value: .score}) | from_entries | length' data.json",
         10_000,
         inputs.records,
     ),
     Workload(
-        "jq dependencies",
-        "jq -r '.dependencies // {} | keys[]' packages.jsonl | sort -u | wc -l",
-        10_000,
+        "jq searching",
+        "jq -c 'select(.path | test(\"codemirror\")) | {path, version}' packages.jsonl | tail -n 3",
+        8_000,
         real.packages,
     ),
     Workload(
-        "diff after a rename",
-        "diff -u code.py edited | grep -c '^+'",
-        20_000,
-        real.code,
-        "sed 's/async def/def/' code.py > edited",
+        "diff of sorted lists",
+        "diff old new | grep -c '^>'",
+        10_000,
+        inputs.table,
+        "sort data.csv > old; sed '/,user7,/s/$/0/' old > new",
     ),
     Workload(
-        "xargs searching",
-        "find project -type f -name '*.py' | xargs grep -h '^import ' | sort -u | wc -l",
-        1_000,
-        real.project,
-    ),
-    Workload(
-        "copy with times",
-        "cp -a src mirror; ls mirror/*/* | wc -l",
+        "xargs names",
+        "find src -name '*.py' | sort | xargs -n 1 basename | tail -n 3",
         2_000,
         inputs.source_tree,
-        "rm -rf mirror",
     ),
     Workload(
-        "remove old tests",
-        "rm -r old/tests old/userland; find old -type f | wc -l",
-        1_000,
-        real.project,
-        "rm -rf old; cp -r project old",
-    ),
-    Workload(
-        "unpack a compressed archive",
-        "tar xzf src.tgz -C out; cat out/src/pkg0/*/* | wc -c",
-        800,
+        "copy into a folder",
+        "cp -R src/pkg1 src/pkg2 src/pkg3 dist/; find dist -type f | wc -l",
+        5_000,
         inputs.source_tree,
-        "rm -rf out; mkdir out; tar czf src.tgz src",
+        "rm -rf dist; mkdir dist",
+    ),
+    Workload(
+        "remove an unpacked tree",
+        "ls old/src | wc -l; rm -rf old; ls -d old 2> /dev/null | wc -l",
+        2_000,
+        inputs.source_tree,
+        "mkdir -p old; tar cf - src | tar xf - -C old",
+    ),
+    Workload(
+        "archive without tests",
+        "tar czf lean.tgz --exclude=tests project; tar tzf lean.tgz | grep -c '\\.md$'",
+        400,
+        real.project,
     ),
 ]
