@@ -93,7 +93,8 @@ def test_a_repository_runs_nothing_and_loads_nothing(app, code, site_url, consol
     expect(code.screen).to_contain_text("clone")
     assert app.page.evaluate("window.ran") is None
     assert app.sh("ls") == "clone\n"
-    assert [url for url in requests if not url.startswith(("blob:", "data:", f"{site_url}assets/"))] == []
+    loaded = {url for url in requests if not url.startswith(("blob:", "data:", f"{site_url}assets/"))}
+    assert loaded <= {f"{site_url}build.json"}  # The page looks for an update in its own time.
 
     # If markup ever did reach the document, the frame's policy would stop it.
     blocked = code.frame.locator("body").evaluate(
