@@ -139,7 +139,6 @@ WORKLOADS = [
     Workload(
         "sed extracting", "sed -n 's/.*api\\/\\([a-z]*\\)\\/.*/\\1/p' app.log | tail -n 3", 40_000, inputs.log
     ),
-    Workload("awk unique lines", "awk '!seen[$0]++' code.py | wc -l", 50_000, real.code),
     Workload(
         "awk changing a field",
         "awk -F, -v OFS=, 'NR > 1 { $5 = sprintf(\"%.1f\", $4 * $5); print }' data.csv | tail -n 3",
