@@ -20,6 +20,10 @@ _FEW_TURNS = 4
 _LINE_EDGES = (Edge.TEXT_START, Edge.TEXT_END, Edge.FINAL_NEWLINE, Edge.LINE_START, Edge.LINE_END)
 
 
+def refers_back(tree: Node) -> bool:
+    return any(isinstance(node, Backreference) for node in descendants(tree))
+
+
 def flatten(node: Node) -> list[Node]:
     """The parts that match one after another, seen through groups."""
     if type(node) is not Sequence:

@@ -7,16 +7,16 @@ For `[0-9]+$`, it goes from one end of a line to the next.
 import re
 
 from kernel.text import encode
-from userland.regex.analysis import flatten
+from userland.regex.analysis import flatten, refers_back
 from userland.regex.compiled import Regex
 from userland.regex.emit import Emitter
 from userland.regex.rewrite import ungrouped
-from userland.regex.syntax import Anchor, Backreference, Char, Edge, Node, Repeat, Set, Special, descendants
+from userland.regex.syntax import Anchor, Char, Edge, Node, Repeat, Set, Special
 
 
 def leaping(regex: Regex) -> re.Pattern[bytes] | None:
     """A pattern whose one group is a match, or empty."""
-    if regex.keeps or not regex.direct or any(type(it) is Backreference for it in descendants(regex.tree)):
+    if regex.keeps or not regex.direct or refers_back(regex.tree):
         return None
     tree = ungrouped(regex.tree)
     match flatten(tree):

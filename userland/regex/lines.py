@@ -23,13 +23,11 @@ from userland.regex.syntax import (
     SED,
     WHOLE,
     Anchor,
-    Backreference,
     Char,
     Edge,
     Node,
     Sequence,
     Syntax,
-    descendants,
 )
 
 Span = tuple[int, int]
@@ -185,7 +183,7 @@ class LineFinder:
         regex = self.regex
         if self.terminator != b"\n" or regex.nullable or regex.explosive or len(regex.keeps) > 1:
             return None
-        if not regex.direct and any(isinstance(node, Backreference) for node in descendants(regex.tree)):
+        if not regex.direct and analysis.refers_back(regex.tree):
             return None  # The search for a longer match could run to the end of the block.
         matcher = regex.for_bytes(block)
         plan = None if matcher and _is_plain(analysis.flatten(regex.tree)[0]) else self._plan(block)

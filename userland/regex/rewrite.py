@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import groupby, takewhile
 
-from userland.regex.analysis import flatten, literal, width
+from userland.regex.analysis import flatten, literal, refers_back, width
 from userland.regex.syntax import (
     Anchor,
     Backreference,
@@ -57,9 +57,8 @@ def _trie(words: list[str], fold: bool, depth: int) -> list[Node]:
 
 def forbid_empty_turns(tree: Node) -> None:
     """Makes loops like `(a|b*)+` consume on every turn. `re` ends with an empty one that blanks groups."""
-    nodes = descendants(tree)
-    if not any(isinstance(node, Backreference) for node in nodes):
-        for loop in nodes:
+    if not refers_back(tree):
+        for loop in descendants(tree):
             if (
                 isinstance(loop, Repeat)
                 and loop.most is None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kernel.files import File, check_gathered
 from kernel.task import Task
 from kernel.text import encode
-from userland.commands.text.lines import ZERO_TERMINATED, line_end
+from userland.commands.text.lines import ZERO_TERMINATED, line_end, take_lines
 from userland.commands.text.operands import count
 from userland.options import Arguments, Option
 
@@ -17,7 +17,6 @@ OPTIONS = (
 )
 NOTES = "NUM may end in b (512), K (1024), kB (1000), M, MB, G, GB and so on."
 UNREADABLE = "cannot open '{name}' for reading: {why}"
-_FEW = 64
 
 
 @dataclass(slots=True)
@@ -41,11 +40,7 @@ class Amount:
         """Where the first `wanted` units end, and how many of them the block lacks."""
         if not self.end:
             return min(wanted, len(block)), max(wanted - len(block), 0)
-        if wanted > _FEW and (found := block.count(self.end)) < wanted:
-            return len(block), wanted - found
-        parts = block.split(self.end, wanted)
-        lacking = wanted + 1 - len(parts)
-        return len(block) - (0 if lacking else len(parts[-1])), lacking
+        return take_lines(block, wanted, self.end)
 
     def start_of_last(self, data: bytes) -> int:
         """Where the last `number` units of all the data begin."""

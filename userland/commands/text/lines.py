@@ -15,6 +15,7 @@ U = TypeVar("U")
 STEP = 1 << 16
 """How many lines of a long list are handled between chances to yield."""
 ZERO_TERMINATED = Option("-z, --zero-terminated", "lines end with NUL, not newline")
+_FEW = 64
 
 
 def line_end(args: Arguments) -> bytes:
@@ -35,6 +36,15 @@ def join_lines(lines: Sequence[bytes], end: bytes = b"\n") -> bytes:
 
 def terminated(block: bytes, end: bytes = b"\n") -> bytes:
     return block if not block or block.endswith(end) else block + end
+
+
+def take_lines(block: bytes, wanted: int, end: bytes = b"\n") -> tuple[int, int]:
+    """Where the first `wanted` lines end, and how many of them the block lacks."""
+    if wanted > _FEW and (found := block.count(end)) < wanted:
+        return len(block), wanted - found
+    parts = block.split(end, wanted)
+    lacking = wanted + 1 - len(parts)
+    return len(block) - (0 if lacking else len(parts[-1])), lacking
 
 
 def interleave(first: Iterable[bytes], second: Iterable[bytes], pairs: int) -> bytes:

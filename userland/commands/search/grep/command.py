@@ -16,6 +16,7 @@ from userland.commands.search.grep.printer import Printer
 from userland.commands.search.grep.scanner import Scanner
 from userland.commands.search.grep.search import Search
 from userland.commands.search.grep.walk import search_tree
+from userland.commands.text.lines import take_lines
 from userland.instant import Filter, Result
 from userland.locale import in_c_locale
 from userland.options import Arguments, CommandError
@@ -188,8 +189,8 @@ def _filter(args: Arguments, bytewise: bool, implied: tuple[tuple[str, None], ..
         if counts and not (quiet or invert):
             return b"%d\n" % (total := finder.count(block)), 0 if total else 1
         selected = finder.select(block, invert)
-        if most and selected.count(10) > most:
-            selected = selected[: -len(selected.split(b"\n", most)[-1])]
+        if most:
+            selected = selected[: take_lines(selected, most)[0]]
         return b"" if quiet else b"%d\n" % selected.count(10) if counts else selected, 0 if selected else 1
 
     return search

@@ -55,10 +55,13 @@ class Scanner:
         return self.count
 
     def feed(self, block: bytes) -> None:
+        self._print(block)
+        self.offset += len(block)
+
+    def _print(self, block: bytes) -> None:
         printer, extent, layout = self._printer, self._extent, self._printer.layout
         alone = not (extent.before or extent.after) and layout.group_separator is None and printer.plain
         if alone and not layout.numbers and extent.most == sys.maxsize and self._feed_whole(block):
-            self.offset += len(block)
             return
         if self._uncounted:
             self._number += self._uncounted.count(self._terminator)
@@ -66,7 +69,6 @@ class Scanner:
         numbered = alone and layout.numbers and printer.whole_lines
         if numbered and printer.invert and extent.most == sys.maxsize:
             self._feed_numbered_rest(block)
-            self.offset += len(block)
             return
         spans = self._finder.spans(block, printer.invert)
         if len(spans) >= (wanted := extent.most - self.count) > 0:
@@ -77,7 +79,6 @@ class Scanner:
             self._feed_numbered(block, spans)
         else:
             self._feed_with_context(block, spans)
-        self.offset += len(block)
 
     def _feed_whole(self, block: bytes) -> bool:
         printer = self._printer

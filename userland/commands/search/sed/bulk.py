@@ -9,12 +9,11 @@ from kernel.text import decode, encode
 from userland import regex
 from userland.commands.search.sed.script import CaseChange, Expression, Replacement, Substitution
 from userland.commands.search.sed.substitute import Expand, expander
-from userland.regex.analysis import flatten, width
+from userland.regex.analysis import flatten, refers_back, width
 from userland.regex.emit import Emitter
 from userland.regex.lines import LineFinder, Span, has_long_line, line_finder
 from userland.regex.syntax import (
     Anchor,
-    Backreference,
     Char,
     Choice,
     Edge,
@@ -92,7 +91,7 @@ def _on_every_line(command: Substitution, may_split: bool) -> Bulk | None:
         left, right = (_by_pattern(own, command, end) for end in ends)
         if left and right:
             return lambda block: right(left(block))
-    if not own.direct or any(isinstance(node, Backreference) for node in descendants(own.tree)):
+    if not own.direct or refers_back(own.tree):
         return None
     return _by_pattern(own, command, own.tree) if command.occurrence <= 1 else None
 
@@ -145,8 +144,7 @@ def _by_pattern(own: regex.Regex, command: Substitution, tree: Node) -> Bulk | N
     tree, parts = _captured(tree, parts)
     if _is_last_field(tree) and not any(isinstance(part, CaseChange) for part in parts):
         # There is only one place for a match, and `.*` comes to it from the right.
-        later = [part + 1 if isinstance(part, int) else part for part in parts]
-        return _from_newlines(_replacer(own, tree, (1, *later), prefix="(\n.*)"))
+        return _from_newlines(_replacer(own, tree, (1, *_renumbered(parts)), prefix="(\n.*)"))
     if flatten(tree)[-1:] == [_END] and width(tree)[0] and not splits_lines(command):
         return _where_lines_end(own, tree, _replacer(own, tree, parts))
     if command.every or (flatten(tree)[-1:] == [_END] and width(tree)[0]):
@@ -192,7 +190,12 @@ def _captured(tree: Node, parts: Replacement) -> tuple[Node, Replacement]:
     """Makes `&` a group of its own."""
     if 0 not in parts:
         return tree, parts
-    return Group(tree, 1), tuple(part + 1 if isinstance(part, int) else part for part in parts)
+    return Group(tree, 1), _renumbered(parts)
+
+
+def _renumbered(parts: Replacement) -> Replacement:
+    """For a pattern that has gained a group in front."""
+    return tuple(part + 1 if isinstance(part, int) else part for part in parts)
 
 
 def _without_empty_match(tree: Node) -> Node:

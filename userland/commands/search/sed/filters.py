@@ -10,6 +10,7 @@ from userland.commands.search.sed.bulk import bulk_substitution, finder_for, on_
 from userland.commands.search.sed.script import Address, Statement, outermost
 from userland.commands.search.sed.state import State
 from userland.commands.search.sed.triggers import numbered_indexes
+from userland.commands.text.lines import take_lines
 from userland.regex.lines import LineFinder
 
 Filter = Callable[[State, bytes], bytes]
@@ -150,12 +151,7 @@ def _matching(finder: LineFinder, state: State, block: bytes) -> list[int]:
 
 
 def _by_number(first: int, last: int, state: State, block: bytes) -> list[int]:
-    def offset(lines: int) -> int:
-        if lines <= 0 or lines >= len(block) or lines >= block.count(10):
-            return 0 if lines <= 0 else len(block)
-        return len(block) - len(block.split(b"\n", lines)[-1])
-
-    return [offset(first - 1 - state.number), offset(last - state.number)]
+    return [take_lines(block, max(0, line - state.number))[0] for line in (first - 1, last)]
 
 
 def _by_step(address: Address, keeps: bool, state: State, block: bytes) -> bytes:
