@@ -94,6 +94,8 @@ def is_corrected_then_undone(app, agent, model):
     expect(agent.locator(".card-output").last).to_have_text("waiting")
     app.give_task("Add a file too")
     expect(agent.locator(".agent-pending")).to_contain_text("Read at the next step")
+    # The note can be drawn before the page's queued task has sent the message.
+    app.page.evaluate("new Promise((idle) => requestIdleCallback(() => idle()))")
     app.sh("touch p/go")
     expect(agent).to_contain_text("Counted on.")
     assert "Add a file too" in str(model.requests[-2]["messages"][-1])
